@@ -1,0 +1,1 @@
+//! Bots, scenarios, the shot ledger and statistics for retick.

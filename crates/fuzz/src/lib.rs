@@ -1,0 +1,1 @@
+//! Finds, shrinks and explains desyncs in deterministic games.

@@ -1,0 +1,1 @@
+//! Simulated links, GGRS peers, and a rewinding server with its clients, in virtual time.

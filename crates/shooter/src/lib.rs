@@ -1,0 +1,1 @@
+//! The deterministic tactical shooter that retick runs under every network model.

@@ -1,0 +1,1 @@
+//! A testbed for shooter netcode.

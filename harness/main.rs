@@ -1,0 +1,3 @@
+//! The `retick` command.
+
+fn main() {}
