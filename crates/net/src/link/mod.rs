@@ -1,0 +1,18 @@
+//! The simulated network, in virtual time.
+//!
+//! A [`Direction`] describes one way of a connection, a [`Link`] both ways, and a [`Network`] the
+//! links of all players. They are plain descriptions. A [`Channel`] is a direction with a seed: it
+//! is told when a packet is sent, and answers when the packet arrives.
+
+mod chance;
+mod channel;
+mod direction;
+mod duplex;
+mod network;
+mod peers;
+
+pub use chance::{Chance, ChanceError};
+pub use channel::{Arrivals, Channel};
+pub use direction::Direction;
+pub use duplex::Link;
+pub use network::{Network, PlayerId};

@@ -1,0 +1,82 @@
+//! The links of all players.
+
+use super::{Channel, Link, peers};
+
+use std::collections::BTreeMap;
+
+/// Each player's link to the server, and each pair's link as peers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Network {
+    pub(super) default: Link,
+    pub(super) players: BTreeMap<PlayerId, Link>,
+    /// With the lower id first, which is where `up` starts.
+    pub(super) pairs: BTreeMap<(PlayerId, PlayerId), Link>,
+}
+
+impl Network {
+    /// Gives every player this link.
+    pub fn uniform(link: Link) -> Network {
+        Network { default: link, ..Network::default() }
+    }
+
+    /// Gives one player a link of their own.
+    pub fn with_player(mut self, player: PlayerId, link: Link) -> Network {
+        self.players.insert(player, link);
+        self
+    }
+
+    /// Sets the link between two peers. Its `up` runs from `a` to `b`.
+    pub fn with_pair(mut self, a: PlayerId, b: PlayerId, link: Link) -> Network {
+        self.pairs.insert((a.min(b), a.max(b)), if a <= b { link } else { link.reversed() });
+        self
+    }
+
+    /// The link of every player who has none of their own.
+    pub fn default_link(&self) -> &Link {
+        &self.default
+    }
+
+    /// The link from `player` to the server.
+    pub fn server_link(&self, player: PlayerId) -> &Link {
+        self.players.get(&player).unwrap_or(&self.default)
+    }
+
+    /// The link between two peers. Its `up` runs from `a` to `b`.
+    ///
+    /// Unless [`with_pair`](Self::with_pair) set it, it is the worse of their links to the server
+    /// in each respect: round trip, jitter, loss, reordering and duplicates. It has the outages and
+    /// spikes of both. So peers with equal links get the round trip that each has to the server.
+    pub fn peer_link(&self, a: PlayerId, b: PlayerId) -> Link {
+        match self.pairs.get(&(a.min(b), a.max(b))) {
+            Some(link) if a <= b => link.clone(),
+            Some(link) => link.clone().reversed(),
+            None => peers::link_between(self.server_link(a), self.server_link(b)),
+        }
+    }
+
+    /// Opens the channels from `player` to the server, and back.
+    pub fn to_server(&self, player: PlayerId, seed: u64) -> (Channel, Channel) {
+        self.server_link(player).open(seed, connection(player, player))
+    }
+
+    /// Opens the channels from `a` to `b`, and back. Swapping `a` and `b` swaps the channels.
+    pub fn between(&self, a: PlayerId, b: PlayerId, seed: u64) -> (Channel, Channel) {
+        let (low, high) = (a.min(b), a.max(b));
+        let (up, down) = self.peer_link(low, high).open(seed, connection(low, high));
+        if a <= b { (up, down) } else { (down, up) }
+    }
+
+    /// The highest id that has an entry, so that a caller can refuse a player who is not there.
+    pub fn highest_player(&self) -> Option<PlayerId> {
+        self.players.keys().chain(self.pairs.keys().map(|(_, high)| high)).max().copied()
+    }
+}
+
+/// Numbers a connection. A player paired with themselves stands for their way to the server.
+fn connection(low: PlayerId, high: PlayerId) -> u64 {
+    u64::from(low.0) << 16 | u64::from(high.0)
+}
+
+/// A player's number. To be replaced by `retick_core::PlayerId`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PlayerId(pub u8);
