@@ -1,0 +1,137 @@
+//! Reading and writing bytes: varints, serde values in postcard's format, and byte deltas.
+
+use crate::Encoder;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fmt;
+
+/// Why some bytes are not what they should be.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct DecodeError(String);
+
+impl DecodeError {
+    /// An error that says `cause`.
+    pub fn new(cause: impl fmt::Display) -> Self {
+        DecodeError(cause.to_string())
+    }
+}
+
+/// Appends `value` as an unsigned LEB128 number.
+#[inline]
+pub fn write_varint(mut value: u64, out: &mut Vec<u8>) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}
+
+/// Appends the canonical bytes of `value`.
+#[inline]
+pub fn write<T: Serialize + ?Sized>(value: &T, out: &mut Vec<u8>) {
+    Encoder::bytes(out).value(value);
+}
+
+/// The canonical bytes of `value`.
+pub fn to_bytes<T: Serialize + ?Sized>(value: &T) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(value, &mut bytes);
+    bytes
+}
+
+/// Reads a value that takes up all of `bytes`.
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
+    let mut reader = Reader::new(bytes);
+    let value = reader.value()?;
+    reader.finish()?;
+    Ok(value)
+}
+
+/// A cursor over bytes that may be hostile.
+#[derive(Clone, Debug)]
+pub struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// A cursor at the start of `bytes`.
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Reader(bytes)
+    }
+
+    /// What has not been read yet.
+    pub fn rest(&self) -> &'a [u8] {
+        self.0
+    }
+
+    /// The next `count` bytes.
+    #[inline]
+    pub fn take(&mut self, count: usize) -> Result<&'a [u8], DecodeError> {
+        let (taken, rest) = self
+            .0
+            .split_at_checked(count)
+            .ok_or_else(|| DecodeError::new("the data ends early"))?;
+        self.0 = rest;
+        Ok(taken)
+    }
+
+    /// The next serde value. Unsigned numbers wider than a byte are varints.
+    #[inline]
+    pub fn value<T: DeserializeOwned>(&mut self) -> Result<T, DecodeError> {
+        let (value, rest) = postcard::take_from_bytes(self.0).map_err(|error| match error {
+            postcard::Error::DeserializeUnexpectedEnd => DecodeError::new("the data ends early"),
+            other => DecodeError(format!("a value is malformed ({other})")),
+        })?;
+        self.0 = rest;
+        Ok(value)
+    }
+
+    /// The next varint, as a count of at most `limit`.
+    #[inline]
+    pub fn count(&mut self, limit: usize) -> Result<usize, DecodeError> {
+        let count: u64 = self.value()?;
+        usize::try_from(count)
+            .ok()
+            .filter(|count| *count <= limit)
+            .ok_or_else(|| DecodeError(format!("a count of {count} is over its limit of {limit}")))
+    }
+
+    /// Succeeds if everything has been read.
+    pub fn finish(self) -> Result<(), DecodeError> {
+        match self.0.len() {
+            0 => Ok(()),
+            left => Err(DecodeError(format!("{left} bytes are left over"))),
+        }
+    }
+}
+
+/// Appends `new` as a change from `base`: its length, then for each group of eight bytes a mask of
+/// the ones that differ, followed by those.
+pub fn write_delta(base: &[u8], new: &[u8], out: &mut Vec<u8>) {
+    write_varint(new.len() as u64, out);
+    for (group, bytes) in new.chunks(8).enumerate() {
+        let mask_at = out.len();
+        out.push(0);
+        for (bit, &byte) in bytes.iter().enumerate() {
+            if base.get(group * 8 + bit).copied().unwrap_or(0) != byte {
+                out[mask_at] |= 1 << bit;
+                out.push(byte);
+            }
+        }
+    }
+}
+
+/// Turns `bytes` from the base of a [`write_delta`] into its result.
+pub fn apply_delta(reader: &mut Reader<'_>, bytes: &mut Vec<u8>) -> Result<(), DecodeError> {
+    let len = reader.count(reader.rest().len().saturating_mul(8))?;
+    bytes.resize(len, 0);
+    for group in bytes.chunks_mut(8) {
+        let mask = reader.take(1)?[0];
+        let mut changed = reader.take(mask.count_ones() as usize)?.iter();
+        for (bit, byte) in group.iter_mut().enumerate() {
+            if mask & (1 << bit) != 0 {
+                *byte = changed.next().copied().unwrap_or(0);
+            }
+        }
+    }
+    Ok(())
+}

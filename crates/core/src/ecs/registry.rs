@@ -1,0 +1,135 @@
+//! Where a game declares what its state is made of, and the order of a tick.
+
+use super::access::{Access, ComponentAccess, ResourceAccess};
+use super::column::{Column, Delta, Rows};
+use super::state::ColumnInfo;
+use crate::History;
+use bevy_ecs::component::{ComponentId, Mutable};
+use bevy_ecs::prelude::*;
+use bevy_ecs::system::BoxedSystem;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::any::TypeId;
+
+/// What a component or resource needs in order to be part of the state.
+pub trait Rollback:
+    Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static
+{
+}
+
+impl<T: Clone + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Rollback for T {}
+
+/// Who a server tells about a component or resource. Peers and recordings always hold everything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Share {
+    /// Every client.
+    Everyone,
+    /// Only the player whose object it is on. On other clients that object lacks the component, so
+    /// the systems that need it pass the object by.
+    Owner,
+    /// No client. Such a resource starts from its initial value whenever a client is corrected.
+    Authority,
+}
+
+/// Collects a game's components, resources and systems.
+///
+/// Systems form one list and run on one thread, so their order cannot be ambiguous. Each system's
+/// commands are applied before the next one runs.
+pub struct Registry {
+    pub(super) world: World,
+    pub(super) infos: Vec<ColumnInfo>,
+    pub(super) columns: Vec<Box<dyn Column>>,
+    pub(super) access: Vec<Box<dyn Access>>,
+    pub(super) systems: Vec<Registered>,
+    /// Every component and resource that may be in the world.
+    pub(super) known: Vec<ComponentId>,
+}
+
+pub(super) struct Registered {
+    pub phase: u8,
+    pub name: &'static str,
+    pub system: BoxedSystem,
+}
+
+impl Registry {
+    pub(super) fn new() -> Self {
+        let mut world = World::new();
+        world.register_component::<super::ObjectId>();
+        let known = world.components().iter_registered().map(|(id, _)| id).collect();
+        let (infos, columns, access, systems) = Default::default();
+        Registry { world, infos, columns, access, systems, known }
+    }
+
+    /// The world, for spawning the objects of tick 0.
+    pub fn world(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Makes a component part of the state, under the `name` that diffs show.
+    pub fn component<T>(&mut self, name: &'static str, share: Share) -> &mut Self
+    where
+        T: Component<Mutability = Mutable> + Rollback,
+    {
+        let access = ComponentAccess::<T>::new(&mut self.world);
+        self.column::<T>(name, share, false, Delta::BYTES, Box::new(access))
+    }
+
+    /// Makes the component `History<T>` part of the state. Snapshots carry only its new entries.
+    pub fn history<T: Rollback>(&mut self, name: &'static str, share: Share) -> &mut Self {
+        let delta = Delta::<History<T>> {
+            write: |history, base, _, out| history.write_since(base, out),
+            read: |base, reader, _| History::read_since(base, reader),
+        };
+        let access = ComponentAccess::<History<T>>::new(&mut self.world);
+        self.column(name, share, false, delta, Box::new(access))
+    }
+
+    /// Inserts a resource and makes it part of the state. It must never be removed.
+    pub fn resource<T>(&mut self, name: &'static str, share: Share, initial: T) -> &mut Self
+    where
+        T: Resource<Mutability = Mutable> + Rollback,
+    {
+        self.world.insert_resource(initial.clone());
+        self.column::<T>(name, share, true, Delta::BYTES, Box::new(ResourceAccess { initial }))
+    }
+
+    /// Inserts a resource that is not saved: one that never changes, or that carries nothing from
+    /// one tick to the next.
+    pub fn unsaved<T: Resource>(&mut self, value: T) -> &mut Self {
+        self.known.push(self.world.register_component::<T>());
+        self.world.insert_resource(value);
+        self
+    }
+
+    /// Adds a system. A tick runs the phases in rising order, and within a phase the systems in the
+    /// order in which they were added.
+    pub fn system<M>(
+        &mut self,
+        phase: impl Into<u8>,
+        name: &'static str,
+        system: impl IntoSystem<(), (), M>,
+    ) -> &mut Self {
+        let system = Box::new(IntoSystem::into_system(system));
+        self.systems.push(Registered { phase: phase.into(), name, system });
+        self
+    }
+
+    fn column<T: Component + Rollback>(
+        &mut self,
+        name: &'static str,
+        share: Share,
+        is_resource: bool,
+        delta: Delta<T>,
+        access: Box<dyn Access>,
+    ) -> &mut Self {
+        let type_id = TypeId::of::<T>();
+        let taken = self.infos.iter().any(|info| info.type_id == type_id || info.name == name);
+        assert!(!taken, "`{name}` is registered twice");
+        self.known.push(self.world.register_component::<T>());
+        self.infos.push(ColumnInfo { type_id, name, share, is_resource });
+        self.columns.push(Box::new(Rows { rows: Vec::new(), delta }));
+        self.access.push(access);
+        self
+    }
+}

@@ -1,0 +1,76 @@
+//! The part of a saved world that one client gets, as a change from what it already has.
+//!
+//! A snapshot is the tick, the list of objects if that changed, and then each column with changes:
+//! its place, and the changes.
+
+use super::column::{Ids, Scratch};
+use super::{ObjectId, Share, WorldState};
+use crate::PlayerId;
+use crate::codec::{self, DecodeError, Reader};
+
+fn visible(share: Share, viewer: PlayerId) -> Option<Ids> {
+    match share {
+        Share::Everyone => Some(ObjectId(0)..=ObjectId::WORLD),
+        Share::Owner => Some(viewer.into()..=viewer.into()),
+        Share::Authority => None,
+    }
+}
+
+pub(super) fn write(
+    viewer: PlayerId,
+    base: Option<&WorldState>,
+    state: &WorldState,
+    scratch: &mut Scratch,
+    out: &mut Vec<u8>,
+) {
+    let objects =
+        Some(&state.objects).filter(|objects| base.is_none_or(|base| base.objects != **objects));
+    codec::write(&(state.tick, objects), out);
+    for (place, (column, info)) in state.columns.iter().zip(&state.layout.columns).enumerate() {
+        let Some(ids) = visible(info.share, viewer) else { continue };
+        let start = out.len();
+        codec::write_varint(place as u64, out);
+        if !column.write_changes(base.map(|base| &*base.columns[place]), &ids, scratch, out) {
+            out.truncate(start);
+        }
+    }
+}
+
+pub(super) fn read(
+    base: Option<&WorldState>,
+    bytes: &[u8],
+    scratch: &mut Scratch,
+    state: &mut WorldState,
+) -> Result<(), DecodeError> {
+    match base {
+        Some(base) => state.clone_from(base),
+        None => state.columns.iter_mut().for_each(|column| column.clear()),
+    }
+    let mut reader = Reader::new(bytes);
+    state.tick = reader.value()?;
+    if let Some(objects) = reader.value()? {
+        state.objects = objects;
+    }
+    while !reader.rest().is_empty() {
+        let place = reader.count(usize::MAX)?;
+        let column =
+            state.columns.get_mut(place).ok_or_else(|| DecodeError::new("no such component"))?;
+        column.read_changes(&mut reader, scratch)?;
+    }
+    state.validate()
+}
+
+/// Whether `id` is a player whom `viewer` does not predict.
+pub(super) fn is_other_player(id: ObjectId, viewer: PlayerId, players: u8) -> bool {
+    id.0 < players.into() && id != viewer.into()
+}
+
+/// Whether a prediction agrees with a snapshot in everything but the other players.
+pub(super) fn agrees(viewer: PlayerId, predicted: &WorldState, snapshot: &WorldState) -> bool {
+    let ignored = |id| is_other_player(id, viewer, snapshot.layout.players);
+    let mut columns = predicted.columns.iter().zip(&snapshot.columns).zip(&snapshot.layout.columns);
+    predicted.objects == snapshot.objects
+        && columns.all(|((own, theirs), info)| {
+            info.share == Share::Authority || own.agrees(&**theirs, &ignored)
+        })
+}

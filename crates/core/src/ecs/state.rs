@@ -1,0 +1,177 @@
+//! A saved world.
+
+use super::column::{Column, Rows};
+use super::{Rollback, Share};
+use crate::codec::{DecodeError, Reader};
+use crate::{Encoder, PlayerId, State, Tick, Value};
+use bevy_ecs::component::Component;
+use serde::{Deserialize, Serialize};
+use std::any::TypeId;
+use std::fmt;
+use std::sync::Arc;
+
+/// The lasting identity of an entity. Player `p` is object `p`, and no two objects share an id.
+#[derive(
+    Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(transparent)]
+pub struct ObjectId(pub u32);
+
+impl ObjectId {
+    /// The owner of all resources.
+    pub(super) const WORLD: ObjectId = ObjectId(u32::MAX);
+}
+
+impl From<PlayerId> for ObjectId {
+    fn from(player: PlayerId) -> Self {
+        ObjectId(player.0.into())
+    }
+}
+
+pub(super) struct ColumnInfo {
+    pub type_id: TypeId,
+    pub name: &'static str,
+    pub share: Share,
+    pub is_resource: bool,
+}
+
+/// What all states of one game have in common.
+pub(super) struct Layout {
+    pub players: u8,
+    pub columns: Vec<ColumnInfo>,
+}
+
+/// Everything that was registered, as it was at one tick.
+pub struct WorldState {
+    pub(super) tick: Tick,
+    /// Sorted.
+    pub(super) objects: Vec<ObjectId>,
+    pub(super) columns: Vec<Box<dyn Column>>,
+    pub(super) layout: Arc<Layout>,
+}
+
+impl WorldState {
+    /// How many steps led to this state.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// How many seats the match has.
+    pub fn players(&self) -> u8 {
+        self.layout.players
+    }
+
+    /// One object's component.
+    pub fn get<T: Rollback>(&self, id: impl Into<ObjectId>) -> Option<&T> {
+        self.rows::<T>()?.get(id.into())
+    }
+
+    /// Every component of a type, in the order of the objects' ids.
+    pub fn all<T: Rollback>(&self) -> &[(ObjectId, T)] {
+        self.rows::<T>().map_or(&[], |saved| &saved.rows)
+    }
+
+    /// A resource. A snapshot lacks those that are not shared.
+    pub fn resource<T: Rollback>(&self) -> Option<&T> {
+        self.all().first().map(|(_, value)| value)
+    }
+
+    /// One object's component, for setting up a test.
+    pub fn get_mut<T: Rollback>(&mut self, id: impl Into<ObjectId>) -> Option<&mut T> {
+        let (id, place) = (id.into(), self.place_of::<T>()?);
+        let rows = &mut Rows::of_mut(&mut *self.columns[place]).rows;
+        rows.iter_mut().find(|row| row.0 == id).map(|(_, value)| value)
+    }
+
+    fn place_of<T: Rollback>(&self) -> Option<usize> {
+        self.layout.columns.iter().position(|info| info.type_id == TypeId::of::<T>())
+    }
+
+    fn rows<T: Rollback>(&self) -> Option<&Rows<T>> {
+        Some(Rows::of(&*self.columns[self.place_of::<T>()?]))
+    }
+
+    /// Replaces this state by the one that canonical bytes hold.
+    pub(super) fn decode(&mut self, bytes: &[u8]) -> Result<(), DecodeError> {
+        let mut reader = Reader::new(bytes);
+        (self.tick, self.objects) = reader.value()?;
+        for (column, info) in self.columns.iter_mut().zip(&self.layout.columns) {
+            column
+                .decode(&mut reader)
+                .map_err(|cause| DecodeError::new(format!("{}: {cause}", info.name)))?;
+        }
+        reader.finish()?;
+        self.validate()
+    }
+
+    /// Checks what look-ups and loading rely on, for a state that came from outside.
+    pub(super) fn validate(&self) -> Result<(), DecodeError> {
+        if !self.objects.is_sorted_by(|a, b| a < b) {
+            return Err(DecodeError::new("the objects are out of order"));
+        }
+        for (column, info) in self.columns.iter().zip(&self.layout.columns) {
+            if !column.belongs_to(if info.is_resource { &[ObjectId::WORLD] } else { &self.objects })
+            {
+                return Err(DecodeError::new(format!(
+                    "{} is on an object that does not exist",
+                    info.name
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl State for WorldState {
+    fn encode(&self, encoder: &mut Encoder<'_>) {
+        encoder.value(&(self.tick, &self.objects));
+        self.columns.iter().for_each(|column| column.encode(encoder));
+    }
+
+    fn describe(&self) -> Value {
+        let object = |&id: &ObjectId| {
+            let name = match id {
+                ObjectId::WORLD => "world".to_owned(),
+                ObjectId(id) if id < self.layout.players.into() => format!("player {id}"),
+                ObjectId(id) => format!("object {id}"),
+            };
+            let columns = self.columns.iter().zip(&self.layout.columns);
+            let parts = columns
+                .filter_map(|(column, info)| Some((info.name.to_owned(), column.describe(id)?)));
+            (name, Value::Record(parts.collect()))
+        };
+        let objects = self.objects.iter().chain([&ObjectId::WORLD]).map(object);
+        Value::Record(
+            [("tick".to_owned(), Value::of(&self.tick))].into_iter().chain(objects).collect(),
+        )
+    }
+}
+
+impl Clone for WorldState {
+    fn clone(&self) -> Self {
+        WorldState {
+            tick: self.tick,
+            objects: self.objects.clone(),
+            columns: self.columns.iter().map(|column| column.duplicate()).collect(),
+            layout: self.layout.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        if !Arc::ptr_eq(&self.layout, &source.layout) {
+            *self = source.clone();
+            return;
+        }
+        self.tick = source.tick;
+        self.objects.clone_from(&source.objects);
+        for (own, theirs) in self.columns.iter_mut().zip(&source.columns) {
+            own.copy_from(&**theirs);
+        }
+    }
+}
+
+impl fmt::Debug for WorldState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.describe())
+    }
+}

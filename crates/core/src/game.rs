@@ -1,0 +1,226 @@
+//! The step function, as the rest of retick sees it.
+
+use crate::codec::{self, DecodeError, Reader};
+use crate::{Stamp, State};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::fmt::{self, Debug};
+
+/// A seat in a match, counted from 0.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(transparent)]
+pub struct PlayerId(pub u8);
+
+impl PlayerId {
+    /// The player's place in a slice of inputs.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Every seat of a match with that many players.
+    pub fn all(players: u8) -> impl Iterator<Item = PlayerId> + Clone {
+        (0..players).map(PlayerId)
+    }
+}
+
+impl fmt::Display for PlayerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "player {}", self.0)
+    }
+}
+
+/// Everything that a match starts from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Setup<C> {
+    /// How many seats there are.
+    pub players: u8,
+    /// Steps per second.
+    pub tick_rate: u32,
+    /// The root of every random draw in the game.
+    pub seed: u64,
+    /// The game's own settings, such as its tuning and level.
+    pub config: C,
+}
+
+impl<C> Setup<C> {
+    /// A set-up from its four parts.
+    pub fn new(players: u8, tick_rate: u32, seed: u64, config: C) -> Self {
+        Setup { players, tick_rate, seed, config }
+    }
+}
+
+/// Why a game cannot start from a [`Setup`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SetupError(String);
+
+impl SetupError {
+    /// An error that says `cause`.
+    pub fn new(cause: impl fmt::Display) -> Self {
+        SetupError(cause.to_string())
+    }
+}
+
+/// What one player does in one tick. `Default` is doing nothing.
+///
+/// Its serde form is what goes on the wire and into recordings, so it should be small.
+pub trait Input:
+    Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + 'static
+{
+    /// The view stamp, if this input is one that carries it (in a shooter, one that fires).
+    fn stamp(&self) -> Option<Stamp> {
+        None
+    }
+
+    /// This input with another view stamp. It is only called where [`Input::stamp`] is `Some`.
+    fn with_stamp(self, _stamp: Stamp) -> Self {
+        self
+    }
+}
+
+macro_rules! plain_inputs {
+    ($($type:ty),*) => { $(impl Input for $type {})* };
+}
+plain_inputs!(bool, u8, u16, u32, u64, i8, i16, i32, i64);
+
+/// Something that happened in a step.
+pub trait Event: Clone + PartialEq + Debug + Serialize + DeserializeOwned + 'static {
+    /// Whether both are the same occurrence, though a resimulation may have moved it to another
+    /// tick or changed its details.
+    fn same_as(&self, other: &Self) -> bool {
+        self == other
+    }
+}
+
+impl Event for () {}
+
+/// What a netcode library tells a game about the machine that a step runs on.
+///
+/// A correct game ignores it. It is passed on so that the fuzzer can catch games that do not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Machine {
+    /// The player who sits at this machine.
+    pub local: Option<PlayerId>,
+    /// Bit `p` is set if the input of player `p` is a guess.
+    pub predicted: u32,
+}
+
+impl Machine {
+    /// The machine of `local`, guessing the inputs whose bits are set in `predicted`.
+    pub fn new(local: Option<PlayerId>, predicted: u32) -> Self {
+        Machine { local, predicted }
+    }
+}
+
+/// A deterministic game: `state × inputs → state`.
+///
+/// A step reads no clock, does no I/O and knows no network model. Everything that can change a
+/// later step must be in [`Game::State`].
+pub trait Game: Sized + 'static {
+    /// The name that recordings carry.
+    const NAME: &'static str;
+    /// Goes up whenever the same set-up and inputs give other states.
+    const RULES: u32;
+
+    /// Settings that hold for a whole match.
+    type Config: Clone + Default + PartialEq + Debug + Serialize + DeserializeOwned + 'static;
+    /// One player's input for one tick.
+    type Input: Input;
+    /// A saved game.
+    type State: State;
+    /// What a step reports.
+    type Event: Event;
+
+    /// The game at tick 0.
+    fn new(setup: &Setup<Self::Config>) -> Result<Self, SetupError>;
+
+    /// Runs one tick with one input for each player, and appends what happened to `events`.
+    fn step(&mut self, inputs: &[Self::Input], events: &mut Vec<Self::Event>);
+
+    /// Saves the present state.
+    fn save(&mut self) -> Self::State;
+
+    /// Goes to a saved state, which may come from another instance with the same set-up.
+    fn load(&mut self, state: &Self::State);
+
+    /// Reads what [`State::to_bytes`] wrote. The bytes may be hostile.
+    fn decode(&self, bytes: &[u8]) -> Result<Self::State, DecodeError>;
+
+    /// [`Game::save`] over an old state, so that its memory can be used again.
+    fn save_into(&mut self, state: &mut Self::State) {
+        *state = self.save();
+    }
+
+    /// [`Game::step`] as a networked machine calls it.
+    fn step_on(
+        &mut self,
+        _machine: Machine,
+        inputs: &[Self::Input],
+        events: &mut Vec<Self::Event>,
+    ) {
+        self.step(inputs, events);
+    }
+
+    /// [`Game::step`], returning the name of each system with the state that it left. A game that
+    /// is not made of systems returns nothing.
+    fn step_traced(
+        &mut self,
+        inputs: &[Self::Input],
+        events: &mut Vec<Self::Event>,
+    ) -> Vec<(String, Self::State)> {
+        self.step(inputs, events);
+        Vec::new()
+    }
+
+    /// Checks the game's own invariants on a state, and names the first that is broken.
+    fn check(&self, _state: &Self::State) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Appends the names of the mechanics that are at work in a state, for coverage counts.
+    fn activity(&self, _state: &Self::State, _active: &mut Vec<&'static str>) {}
+
+    /// Appends what a server tells `viewer` about `state`, as a change from `base`, a state that
+    /// the viewer was told of before. By default that is all of the state.
+    fn write_snapshot(
+        &mut self,
+        _viewer: PlayerId,
+        base: Option<&Self::State>,
+        state: &Self::State,
+        out: &mut Vec<u8>,
+    ) {
+        codec::write_delta(&base.map(State::to_bytes).unwrap_or_default(), &state.to_bytes(), out);
+    }
+
+    /// Reads what [`Game::write_snapshot`] wrote into `state`. `base` is the snapshot that was read
+    /// for the writer's base. After an error `state` is of no use.
+    fn read_snapshot(
+        &mut self,
+        base: Option<&Self::State>,
+        bytes: &[u8],
+        state: &mut Self::State,
+    ) -> Result<(), DecodeError> {
+        let mut whole = base.map(State::to_bytes).unwrap_or_default();
+        let mut reader = Reader::new(bytes);
+        codec::apply_delta(&mut reader, &mut whole)?;
+        reader.finish()?;
+        *state = self.decode(&whole)?;
+        Ok(())
+    }
+
+    /// Spares a client a replay. If what `viewer` `predicted` for a tick agrees with that tick's
+    /// `snapshot` in all that they predict, takes the rest from the snapshot into the present game
+    /// and returns true.
+    fn refresh(
+        &mut self,
+        _viewer: PlayerId,
+        _predicted: &Self::State,
+        _snapshot: &Self::State,
+    ) -> bool {
+        false
+    }
+}

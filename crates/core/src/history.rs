@@ -1,0 +1,246 @@
+//! A window over the newest entries of a log, which a rollback can save every tick.
+
+use crate::state;
+use serde::de::Error as _;
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) const SERDE_NAME: &str = "retick::History";
+pub(crate) const SERDE_HASH: &str = "hash";
+pub(crate) const SERDE_ENTRIES: &str = "entries";
+
+/// Entries in one sealed chunk. More makes look-ups among the newest slower, fewer makes pushes so.
+const CHUNK_LEN: usize = 16;
+
+/// The last `capacity` entries of a log that only grows at one end.
+///
+/// Copies share their entries, so cloning takes the same short time at any length. So does
+/// hashing: a history keeps the sum of its entries' hashes, each seeded with the entry's place in
+/// the log, and a checksum takes that sum in place of the entries.
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::component::Component))]
+pub struct History<T: Send + Sync + 'static> {
+    capacity: u32,
+    len: u32,
+    /// Entries ever pushed, so the place of the next one.
+    end: u64,
+    hash: u64,
+    /// Full chunks, the oldest first.
+    sealed: Option<Arc<[Chunk<T>]>>,
+    /// What came after them, the newest first.
+    open: Option<Arc<Node<T>>>,
+    open_len: u8,
+}
+
+type Chunk<T> = Arc<[Hashed<T>]>;
+
+#[derive(Clone)]
+struct Hashed<T> {
+    value: T,
+    hash: u64,
+}
+
+struct Node<T> {
+    entry: Hashed<T>,
+    older: Option<Arc<Node<T>>>,
+}
+
+impl<T: Send + Sync> History<T> {
+    /// The largest capacity.
+    pub const MAX_CAPACITY: u32 = 1 << 16;
+
+    /// An empty history that keeps `capacity` entries, from 1 to [`History::MAX_CAPACITY`].
+    pub fn new(capacity: u32) -> Self {
+        let capacity = capacity.clamp(1, Self::MAX_CAPACITY);
+        History { capacity, len: 0, end: 0, hash: 0, sealed: None, open: None, open_len: 0 }
+    }
+
+    /// How many entries it holds.
+    pub fn len(&self) -> u32 {
+        self.len
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The entry that was pushed `age` pushes before the newest.
+    pub fn get(&self, age: u32) -> Option<&T> {
+        self.entry(age).map(|entry| &entry.value)
+    }
+
+    /// The entries, the newest first.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        let sealed = self.chunks().iter().rev().flat_map(|chunk| chunk.iter().rev());
+        self.open_entries().chain(sealed).take(self.len as usize).map(|entry| &entry.value)
+    }
+
+    /// Forgets every entry.
+    pub fn clear(&mut self) {
+        *self = History { end: self.end, ..History::new(self.capacity) };
+    }
+
+    fn chunks(&self) -> &[Chunk<T>] {
+        self.sealed.as_deref().unwrap_or_default()
+    }
+
+    fn open_entries(&self) -> impl Iterator<Item = &Hashed<T>> {
+        std::iter::successors(self.open.as_deref(), |node| node.older.as_deref())
+            .map(|node| &node.entry)
+    }
+
+    fn entry(&self, age: u32) -> Option<&Hashed<T>> {
+        if age >= self.len {
+            return None;
+        }
+        let Some(into_sealed) = (age as usize).checked_sub(self.open_len.into()) else {
+            return self.open_entries().nth(age as usize);
+        };
+        let chunk = self.chunks().iter().nth_back(into_sealed / CHUNK_LEN)?;
+        chunk.get(CHUNK_LEN - 1 - into_sealed % CHUNK_LEN)
+    }
+
+    fn forget_oldest(&mut self) {
+        if let Some(oldest) = self.entry(self.len.wrapping_sub(1)) {
+            self.hash = self.hash.wrapping_sub(oldest.hash);
+            self.len -= 1;
+        }
+    }
+
+    fn oldest_first(&self, count: usize) -> Vec<&T> {
+        let mut entries: Vec<&T> = self.iter().take(count).collect();
+        entries.reverse();
+        entries
+    }
+}
+
+impl<T: Clone + Serialize + Send + Sync> History<T> {
+    /// Adds the newest entry, and forgets the oldest if the history is full.
+    pub fn push(&mut self, value: T) {
+        if self.len == self.capacity {
+            self.forget_oldest();
+        }
+        let hash = state::hash(self.end, |encoder| encoder.value(&value));
+        self.hash = self.hash.wrapping_add(hash);
+        self.end = self.end.wrapping_add(1);
+        self.len += 1;
+        self.open = Some(Arc::new(Node { entry: Hashed { value, hash }, older: self.open.take() }));
+        self.open_len += 1;
+        if usize::from(self.open_len) == CHUNK_LEN {
+            self.seal();
+        }
+    }
+
+    fn seal(&mut self) {
+        let mut entries = Vec::with_capacity(CHUNK_LEN);
+        entries.extend(self.open_entries().cloned());
+        let chunk: Chunk<T> = entries.into_iter().rev().collect();
+        let older_needed = (self.len as usize).div_ceil(CHUNK_LEN) - 1;
+        let older = &self.chunks()[self.chunks().len().saturating_sub(older_needed)..];
+        self.sealed = Some(older.iter().cloned().chain([chunk]).collect());
+        (self.open, self.open_len) = (None, 0);
+    }
+}
+
+/// Snapshots send a history as the entries that are new since an earlier copy of it.
+#[cfg(feature = "bevy")]
+impl<T: Clone + Serialize + serde::de::DeserializeOwned + Send + Sync> History<T> {
+    pub(crate) fn write_since(&self, base: Option<&Self>, out: &mut Vec<u8>) {
+        let pushed = base.map_or(u64::MAX, |base| self.end.wrapping_sub(base.end));
+        let fresh = self.oldest_first(pushed.min(self.len.into()) as usize);
+        crate::codec::write(&(self.capacity, self.end, self.len, fresh), out);
+    }
+
+    pub(crate) fn read_since(
+        base: Option<&Self>,
+        reader: &mut crate::codec::Reader<'_>,
+    ) -> Result<Self, crate::codec::DecodeError> {
+        let (capacity, end, len, fresh): (u32, u64, u32, Vec<T>) = reader.value()?;
+        let start = end.wrapping_sub(fresh.len() as u64);
+        let mut history = match base {
+            Some(base) if base.end == start && base.capacity == capacity => base.clone(),
+            _ => History { end: start, ..History::new(capacity) },
+        };
+        fresh.into_iter().for_each(|entry| history.push(entry));
+        while history.len > len {
+            history.forget_oldest();
+        }
+        if history.len < len {
+            return Err(crate::codec::DecodeError::new("a history lacks some of its entries"));
+        }
+        Ok(history)
+    }
+}
+
+impl<T: Send + Sync> Clone for History<T> {
+    fn clone(&self) -> Self {
+        History { sealed: self.sealed.clone(), open: self.open.clone(), ..*self }
+    }
+
+    /// Most saves overwrite a copy with the same sealed chunks, and need not touch their count.
+    fn clone_from(&mut self, source: &Self) {
+        let sealed = match (self.sealed.take(), &source.sealed) {
+            (Some(own), Some(theirs)) if Arc::ptr_eq(&own, theirs) => Some(own),
+            (_, theirs) => theirs.clone(),
+        };
+        *self = History { sealed, open: source.open.clone(), ..*source };
+    }
+}
+
+/// Compares by the running hash, in constant time.
+impl<T: Send + Sync> PartialEq for History<T> {
+    fn eq(&self, other: &Self) -> bool {
+        let key = |history: &Self| (history.capacity, history.end, history.len, history.hash);
+        key(self) == key(other)
+    }
+}
+
+impl<T: Send + Sync> Eq for History<T> {}
+
+impl<T: fmt::Debug + Send + Sync> fmt::Debug for History<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<T: Serialize + Send + Sync> Serialize for History<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Entries<'a, T: Send + Sync + 'static>(&'a History<T>);
+        impl<T: Serialize + Send + Sync> Serialize for Entries<'_, T> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_seq(self.0.oldest_first(usize::MAX))
+            }
+        }
+        let mut fields = serializer.serialize_struct(SERDE_NAME, 4)?;
+        fields.serialize_field("capacity", &self.capacity)?;
+        fields.serialize_field("pushed", &self.end)?;
+        fields.serialize_field(SERDE_HASH, &self.hash.to_le_bytes())?;
+        fields.serialize_field(SERDE_ENTRIES, &Entries(self))?;
+        fields.end()
+    }
+}
+
+impl<'de, T: Clone + Serialize + Deserialize<'de> + Send + Sync> Deserialize<'de> for History<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored<T> {
+            capacity: u32,
+            pushed: u64,
+            hash: [u8; 8],
+            entries: Vec<T>,
+        }
+        let Stored { capacity, pushed, hash, entries } = Stored::deserialize(deserializer)?;
+        let end = pushed.wrapping_sub(entries.len() as u64);
+        let mut history = History { end, ..History::new(capacity) };
+        if history.capacity != capacity || entries.len() > capacity as usize {
+            return Err(D::Error::custom("a history is over its capacity"));
+        }
+        entries.into_iter().for_each(|entry| history.push(entry));
+        if history.hash.to_le_bytes() != hash {
+            return Err(D::Error::custom("a history's entries do not give its hash"));
+        }
+        Ok(history)
+    }
+}

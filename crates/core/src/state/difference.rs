@@ -1,0 +1,119 @@
+//! The fields in which two states differ.
+
+use super::{State, Value};
+use crate::text::printable;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// One field that is not the same in two states.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The top-level part of the state, such as `player 1`.
+    pub object: String,
+    /// The way from the object to the field, such as `body.position[0]`. Empty for the object itself.
+    pub field: String,
+    /// The value in the first state, if it has that field.
+    pub left: Option<Value>,
+    /// The value in the second state, if it has that field.
+    pub right: Option<Value>,
+}
+
+impl Difference {
+    /// Object and field in one, such as `player 1.body.position[0]`.
+    pub fn path(&self) -> String {
+        let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
+        format!("{}{dot}{}", self.object, self.field)
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let show = |value: &Option<Value>| value.as_ref().map_or("absent".into(), Value::to_string);
+        write!(f, "{}: {} vs {}", printable(&self.path()), show(&self.left), show(&self.right))
+    }
+}
+
+/// Every field in which two states differ, in the order of the state. It is empty exactly when
+/// their canonical bytes are equal.
+pub fn diff<S: State>(left: &S, right: &S) -> Vec<Difference> {
+    let (left_bytes, right_bytes) = (left.to_bytes(), right.to_bytes());
+    if left_bytes == right_bytes {
+        return Vec::new();
+    }
+    let differences = left.describe().diff(&right.describe());
+    if !differences.is_empty() {
+        return differences;
+    }
+    // A readable form that rounds can hide what the bytes show.
+    let at = left_bytes.iter().zip(&right_bytes).take_while(|(a, b)| a == b).count();
+    let byte = |bytes: &[u8]| bytes.get(at).map(Value::of);
+    let (left, right) = (byte(&left_bytes), byte(&right_bytes));
+    vec![Difference { object: "bytes".into(), field: format!("[{at}]"), left, right }]
+}
+
+impl Value {
+    /// Every field in which two descriptions differ.
+    pub fn diff(&self, other: &Value) -> Vec<Difference> {
+        let mut found = Vec::new();
+        walk(&mut Vec::new(), Some(self), Some(other), &mut found);
+        found
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Segment<'a> {
+    Name(&'a str),
+    Index(usize),
+}
+
+fn walk<'a>(
+    path: &mut Vec<Segment<'a>>,
+    left: Option<&'a Value>,
+    right: Option<&'a Value>,
+    found: &mut Vec<Difference>,
+) {
+    if left == right {
+        return;
+    }
+    let mut descend = |segment, left, right| {
+        path.push(segment);
+        walk(path, left, right, found);
+        path.pop();
+    };
+    match (left, right) {
+        (Some(Value::List(left)), Some(Value::List(right))) => {
+            for index in 0..left.len().max(right.len()) {
+                descend(Segment::Index(index), left.get(index), right.get(index));
+            }
+        }
+        (Some(Value::Record(left)), Some(Value::Record(right))) => {
+            let mut unmatched: BTreeMap<&str, &Value> =
+                right.iter().map(|(k, v)| (&**k, v)).collect();
+            for (name, value) in left {
+                descend(Segment::Name(name), Some(value), unmatched.remove(&**name));
+            }
+            for (name, value) in right.iter().filter(|(name, _)| unmatched.contains_key(&**name)) {
+                descend(Segment::Name(name), None, Some(value));
+            }
+        }
+        _ => {
+            let (object, field) = match path.split_first() {
+                Some((Segment::Name(object), field)) => (*object, field),
+                _ => ("state", &path[..]),
+            };
+            let (left, right) = (left.cloned(), right.cloned());
+            found.push(Difference { object: object.into(), field: join(field), left, right });
+        }
+    }
+}
+
+fn join(path: &[Segment<'_>]) -> String {
+    let part = |(place, segment): (usize, &Segment<'_>)| match segment {
+        Segment::Name(name) if place == 0 => (*name).to_owned(),
+        Segment::Name(name) => format!(".{name}"),
+        Segment::Index(index) => format!("[{index}]"),
+    };
+    path.iter().enumerate().map(part).collect()
+}

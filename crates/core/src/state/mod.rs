@@ -1,0 +1,75 @@
+//! One description of a state, and the three things made from it: bytes, checksum and diff.
+
+mod describe;
+mod difference;
+mod encoder;
+mod value;
+
+pub use difference::{Difference, diff};
+pub use encoder::Encoder;
+pub use value::Value;
+
+use serde::Serialize;
+use std::cell::Cell;
+
+/// A saved game. Every type that is `Clone + Serialize` is one.
+pub trait State: Clone + 'static {
+    /// Hands every part of the state to `encoder`, in a fixed order.
+    fn encode(&self, encoder: &mut Encoder<'_>);
+
+    /// The same parts as a tree of named fields, in game units.
+    fn describe(&self) -> Value;
+
+    /// The canonical bytes: postcard's format, with the entries of every map sorted.
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.encode(&mut Encoder::bytes(&mut bytes));
+        bytes
+    }
+
+    /// XXH3-64 of the canonical bytes, where each [`History`](crate::History) is represented by its
+    /// running hash and not by its entries.
+    fn checksum(&self) -> u64 {
+        hash(0, |encoder| self.encode(encoder))
+    }
+}
+
+impl<T: Clone + Serialize + 'static> State for T {
+    fn encode(&self, encoder: &mut Encoder<'_>) {
+        encoder.value(self);
+    }
+
+    fn describe(&self) -> Value {
+        Value::of(self)
+    }
+}
+
+/// XXH3-64 of what `write` encodes. This runs every tick, so it keeps its buffer.
+pub(crate) fn hash(seed: u64, write: impl FnOnce(&mut Encoder<'_>)) -> u64 {
+    thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+    let mut buffer = BUFFER.take();
+    buffer.clear();
+    write(&mut Encoder::hashed(&mut buffer));
+    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&buffer, seed);
+    BUFFER.set(buffer);
+    hash
+}
+
+/// A `Serialize` implementation gave up.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Refused(Box<str>);
+
+impl serde::ser::Error for Refused {
+    fn custom<T: std::fmt::Display>(cause: T) -> Self {
+        Refused(cause.to_string().into())
+    }
+}
+
+impl Refused {
+    /// A state that cannot be written is a bug in the game, and no input can cause or cure it.
+    #[cold]
+    fn fail<T: ?Sized>(self) -> ! {
+        panic!("{} cannot be serialised: {self}", std::any::type_name::<T>())
+    }
+}

@@ -1,0 +1,55 @@
+//! Text that comes from users: decoding it, printing it safely, and guessing what was meant.
+
+use std::borrow::Cow;
+
+/// Decodes a text file however it was saved: UTF-8 or UTF-16, with or without a byte order mark.
+/// Bytes of a legacy code page each become U+FFFD, and the ASCII around them stays.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().map(|pair| unit(*pair));
+        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    // Without a mark, UTF-16 shows by the zero half of its ASCII characters.
+    let start = &bytes[..bytes.len().min(4096)];
+    let mostly_zero =
+        |half| start.iter().skip(half).step_by(2).filter(|b| **b == 0).count() * 4 > start.len();
+    match bytes {
+        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest),
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ if mostly_zero(1) => utf16(bytes, u16::from_le_bytes),
+        _ if mostly_zero(0) => utf16(bytes, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes),
+    }
+}
+
+/// The text with every character that could steer a terminal written as an escape.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().collect() } else { String::from(c) })
+        .collect()
+}
+
+/// The one of `names` that `typed` most likely meant, if any is close.
+pub fn suggest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_COMPARED: usize = 80;
+    let typed: String = typed.chars().take(LONGEST_COMPARED).flat_map(char::to_lowercase).collect();
+    let distance = |name: &str| match strsim::damerau_levenshtein(&typed, name) {
+        edits if edits <= name.len().div_ceil(3) => Some(edits),
+        edits => (typed.len() >= 3 && name.contains(&typed)).then_some(edits),
+    };
+    names.into_iter().filter_map(|name| Some((distance(name)?, name))).min().map(|(_, name)| name)
+}
+
+/// The message for a name that is not one of `names`: "unknown model `rewnd`; did you mean ...".
+pub fn unknown<'a>(kind: &str, typed: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: Vec<&str> = names.into_iter().collect();
+    let hint = suggest(typed, names.iter().copied())
+        .map_or(".".to_owned(), |name| format!("; did you mean `{name}`?"));
+    format!("unknown {kind} `{}`{hint} The choices are {}", printable(typed), names.join(", "))
+}

@@ -1,0 +1,91 @@
+//! The one way that TOML files are read, so that all their errors name file, line and cause.
+
+use crate::files::{self, FileError};
+use crate::text;
+use serde::de::DeserializeOwned;
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::Path;
+use toml::de::{DeTable, DeValue};
+
+pub use toml::Spanned;
+
+/// The largest TOML file that is read.
+pub const MAX_BYTES: u64 = 4 << 20;
+
+/// A TOML file's name and text.
+#[derive(Clone, Debug)]
+pub struct TomlFile {
+    name: String,
+    text: String,
+}
+
+impl TomlFile {
+    /// A file that is already in memory.
+    pub fn new(name: impl Display, text: &str) -> Self {
+        TomlFile { name: name.to_string(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
+    }
+
+    /// Reads a file in any encoding that [`text::decode`] knows.
+    pub fn read(path: &Path) -> Result<Self, FileError> {
+        Ok(TomlFile::new(path.display(), &text::decode(&files::read(path, MAX_BYTES)?)))
+    }
+
+    /// The file's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text that spans refer to.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Reads the file as a `T`. With `#[serde(deny_unknown_fields)]` on it, a misspelt key gets a
+    /// suggestion.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+        toml::from_str(&self.text).map_err(|error| {
+            let cause = with_suggestion(error.message());
+            match error.span() {
+                Some(span) => self.error_at(span, cause),
+                None => FileError::new(&self.name, cause),
+            }
+        })
+    }
+
+    /// An error about the bytes at `span`.
+    pub fn error_at(&self, span: Range<usize>, cause: impl Display) -> FileError {
+        let line = self.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
+        FileError::new(&self.name, cause).at_line(line)
+    }
+
+    /// An error about the value at a dotted path such as `spawn.2.position`, where a number is a
+    /// place in an array. It names the line of as much of the path as the file has.
+    pub fn error_in(&self, path: &str, cause: impl Display) -> FileError {
+        let Ok(root) = DeTable::parse(&self.text) else {
+            return FileError::new(&self.name, cause);
+        };
+        let root = DeValue::Table(root.into_inner());
+        let (mut value, mut span) = (&root, None);
+        for key in path.split('.') {
+            let found = key.parse::<usize>().ok().and_then(|index| value.get(index));
+            let Some(inner) = found.or_else(|| value.get(key)) else { break };
+            (value, span) = (inner.get_ref(), Some(inner.span()));
+        }
+        match span {
+            Some(span) => self.error_at(span, cause),
+            None => FileError::new(&self.name, cause),
+        }
+    }
+}
+
+/// Rewrites serde's "unknown field `x`, expected one of `a`, `b`".
+fn with_suggestion(message: &str) -> String {
+    let kind = match message.split(" `").next() {
+        Some("unknown field") => "key",
+        Some("unknown variant") => "name",
+        _ => return message.trim().replace('\n', "; "),
+    };
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    text::unknown(kind, quoted.next().unwrap_or_default(), quoted)
+}

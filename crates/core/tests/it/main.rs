@@ -1,0 +1,12 @@
+//! Tests through the public interface.
+
+#[cfg(feature = "bevy")]
+mod ecs;
+mod history;
+mod state;
+mod text;
+
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

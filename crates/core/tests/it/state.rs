@@ -1,0 +1,91 @@
+use proptest::prelude::*;
+use retick_core::codec::{self, Reader};
+use retick_core::{Stamp, State, Tick, ViewTime, diff};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Shape {
+    Dot,
+    Circle(i64),
+    Line(i8, u128),
+    Box { side: i16, label: Option<String> },
+}
+
+fn shape() -> impl Strategy<Value = Shape> {
+    prop_oneof![
+        Just(Shape::Dot),
+        any::<i64>().prop_map(Shape::Circle),
+        any::<(i8, u128)>().prop_map(|(a, b)| Shape::Line(a, b)),
+        any::<(i16, Option<String>)>().prop_map(|(side, label)| Shape::Box { side, label }),
+    ]
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn canonical_bytes_are_postcards(
+        shapes in prop::collection::vec(shape(), 0..5),
+        rest in any::<(bool, char, i128, u32, BTreeMap<u8, i32>)>(),
+        float in -1e9..1e9f32,
+    ) {
+        let state = (shapes, rest, float, f64::from(float));
+        let bytes = postcard::to_stdvec(&state).unwrap();
+        prop_assert_eq!(state.checksum(), xxhash_rust::xxh3::xxh3_64(&bytes));
+        prop_assert_eq!(state.to_bytes(), bytes);
+    }
+
+    #[test]
+    fn bytes_checksum_and_diff_agree(a in shape(), b in shape()) {
+        prop_assert_eq!(diff(&a, &b).is_empty(), a == b);
+        prop_assert_eq!(a.checksum() == b.checksum(), a == b);
+    }
+
+    #[test]
+    fn a_delta_turns_its_base_into_its_result(base: Vec<u8>, new: Vec<u8>) {
+        let (mut delta, mut bytes) = (Vec::new(), base.clone());
+        codec::write_delta(&base, &new, &mut delta);
+        codec::apply_delta(&mut Reader::new(&delta), &mut bytes).unwrap();
+        prop_assert_eq!(bytes, new);
+    }
+
+    #[test]
+    fn a_stamp_names_the_view_it_was_made_from(age in 0..200u32, span in 0..50u32, fraction: u8) {
+        let tick = Tick(1000);
+        let view = ViewTime::between(tick.back(age + span), tick.back(age), fraction);
+        prop_assert_eq!(view.stamp(tick).view(tick), view);
+    }
+}
+
+#[test]
+fn a_stamp_cannot_name_the_future_or_the_far_past() {
+    assert_eq!(ViewTime::at(Tick(1001)).stamp(Tick(1000)), Stamp::NOW);
+    assert_eq!(
+        ViewTime::at(Tick(3)).stamp(Tick(1000)),
+        Stamp { from_age: 255, to_age: 255, fraction: 0 }
+    );
+}
+
+#[test]
+#[allow(clippy::disallowed_types)]
+fn hash_order_and_nan_bits_do_not_reach_the_bytes() {
+    let map =
+        || (0..300).map(|key| ((key, -key), key)).collect::<std::collections::HashMap<_, _>>();
+    assert_eq!(map().to_bytes(), map().to_bytes());
+    assert_eq!(map().describe(), map().describe());
+    assert_eq!(f32::NAN.to_bytes(), (-f32::NAN).to_bytes());
+    assert_eq!(diff(&0.0f32, &-0.0).len(), 1);
+}
+
+#[test]
+fn a_diff_names_object_field_and_both_values() {
+    let state =
+        |side| BTreeMap::from([("crate", vec![Shape::Dot, Shape::Box { side, label: None }])]);
+    assert_eq!(diff(&state(1), &state(2))[0].to_string(), "crate[1].Box.side: 1 vs 2");
+}
+
+#[test]
+fn a_diff_shows_what_the_readable_form_hides() {
+    assert_eq!(diff(&Some(()), &None)[0].to_string(), "bytes[0]: 1 vs 0");
+}

@@ -1,0 +1,43 @@
+use retick_core::text::{decode, printable, suggest};
+use retick_core::toml_file::TomlFile;
+use serde::Deserialize;
+
+#[test]
+fn utf16_is_read_with_or_without_its_mark() {
+    for text in ["\u{feff}time=12 ms", "time=12 ms"] {
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(
+                decode(&text.encode_utf16().flat_map(unit).collect::<Vec<_>>()),
+                "time=12 ms"
+            );
+        }
+    }
+}
+
+#[test]
+fn escapes_cannot_reach_a_terminal() {
+    assert_eq!(printable("a\u{1b}[2J\né"), "a\\u{1b}[2J\\né");
+}
+
+#[test]
+fn only_close_names_are_suggested() {
+    assert_eq!(suggest("Rewnd", ["rollback", "rewind"]), Some("rewind"));
+    assert_eq!(suggest("lockstep", ["rollback", "rewind"]), None);
+}
+
+#[test]
+fn toml_errors_name_file_line_and_cause() {
+    #[derive(Debug, Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Settings {
+        #[serde(rename = "speed")]
+        _speed: u32,
+    }
+    let error = TomlFile::new("a.toml", "\r\nspede = 6").parse::<Settings>().unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "a.toml:2: unknown key `spede`; did you mean `speed`? The choices are speed"
+    );
+    let file = TomlFile::new("b.toml", "[[spawn]]\nat = 1\n[[spawn]]\nat = 2\n");
+    assert_eq!(file.error_in("spawn.1.at", "in a wall").to_string(), "b.toml:4: in a wall");
+}
