@@ -1,0 +1,35 @@
+//! The subcommands. Each is a module with an `Args` and its `run`.
+
+mod output;
+
+use clap::{Parser, Subcommand};
+
+/// A testbed for shooter netcode: one deterministic game under GGRS rollback and server rewind.
+#[derive(Parser)]
+#[command(name = "retick", version, max_term_width = 100)]
+#[command(
+    after_help = "Exit codes: 0 fine, 1 a desync or mismatch was found, 2 bad usage or input."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a subcommand that ran to its end came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Exit 0.
+    Fine,
+    /// Exit 1: a desync or mismatch was found.
+    Mismatch,
+}
+
+impl Cli {
+    /// Runs the chosen subcommand. An error is bad usage or bad input.
+    pub fn run(self) -> anyhow::Result<Verdict> {
+        match self.command {}
+    }
+}

@@ -1,0 +1,30 @@
+//! Results go to stdout, and notes and progress to stderr. Nothing here panics on a closed pipe, as
+//! `println!` would.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{self, Write};
+
+/// Prints a result and ends the line.
+pub fn print(text: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{text}")
+}
+
+/// Prints a result as indented JSON.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    print(serde_json::to_string_pretty(value)?)
+}
+
+/// Prints a remark that is not part of the result.
+pub fn note(text: impl Display) {
+    // A remark that nobody can read is no reason to stop.
+    let _ = writeln!(io::stderr().lock(), "{text}");
+}
+
+/// A bar that counts up to `total` of `unit`. It draws only when stderr is a terminal.
+pub fn progress(total: u64, unit: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:32} {pos}/{len} {msg}, {eta} left")
+        .expect("the template is valid");
+    ProgressBar::new(total).with_style(style).with_message(unit)
+}

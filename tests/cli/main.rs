@@ -1,0 +1,41 @@
+//! Tests that run the `retick` binary as a user would.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+/// How a run of the binary ended.
+#[derive(Debug)]
+struct Run {
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Run {
+    #[track_caller]
+    fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+
+    /// Asserts exit 2 with a message that has all of `words`.
+    #[track_caller]
+    fn assert_refused(&self, words: &[&str]) {
+        assert_eq!(self.code, Some(2), "{self:#?}");
+        assert!(words.iter().all(|word| self.stderr.contains(word)), "wanted {words:?}: {self:#?}");
+    }
+}
+
+fn command() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_retick"))
+}
+
+fn retick(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+    let output = command().args(args).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+#[test]
+fn an_unknown_subcommand_is_bad_usage() {
+    retick(["frobnicate"]).assert_refused(&["frobnicate"]);
+}
