@@ -15,4 +15,4 @@ pub use chance::{Chance, ChanceError};
 pub use channel::{Arrivals, Channel};
 pub use direction::Direction;
 pub use duplex::Link;
-pub use network::{Network, PlayerId};
+pub use network::Network;

@@ -2,6 +2,7 @@
 
 use super::{Channel, Link, peers};
 
+use retick_core::PlayerId;
 use std::collections::BTreeMap;
 
 /// Each player's link to the server, and each pair's link as peers.
@@ -76,7 +77,3 @@ impl Network {
 fn connection(low: PlayerId, high: PlayerId) -> u64 {
     u64::from(low.0) << 16 | u64::from(high.0)
 }
-
-/// A player's number. To be replaced by `retick_core::PlayerId`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PlayerId(pub u8);

@@ -1,6 +1,6 @@
 use crate::{delays, ms, percent};
+use retick_core::PlayerId;
 use retick_net::capture::Capture;
-use retick_net::link::PlayerId;
 use retick_net::link::{Direction, Link, Network};
 use std::sync::Arc;
 

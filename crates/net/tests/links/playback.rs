@@ -1,7 +1,6 @@
 use crate::{assert_near, delays, lost_share, ms, runs};
-use retick_core::{Nanos, Random};
+use retick_core::{Nanos, PlayerId, Random};
 use retick_net::capture::Capture;
-use retick_net::link::PlayerId;
 use retick_net::link::{Link, Network};
 use std::sync::Arc;
 
