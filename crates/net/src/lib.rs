@@ -1,4 +1,30 @@
-//! Simulated links, GGRS peers, and a rewinding server with its clients, in virtual time.
+//! The network models, for any [`Game`](retick_core::Game), with no sockets and no clock.
+//!
+//! A [`Peer`] or a [`Client`] is a player's [`Seat`], and a [`Server`] is the clients' authority.
+//! Each is a state machine that is handed the time and the packets. [`Simulation`] drives them over
+//! a simulated [`link`] in virtual time, and live play drives the very same code over WebRTC.
 
 pub mod capture;
+mod client;
+mod error;
+mod feed;
 pub mod link;
+mod peer;
+mod playout;
+mod protocol;
+mod seat;
+mod server;
+mod settings;
+mod simulation;
+mod timeline;
+mod window;
+
+pub use client::Client;
+pub use error::NetError;
+pub use feed::{Notice, Status};
+pub use peer::Peer;
+pub use seat::{Address, Packet, Seat, Turn, View};
+pub use server::{Refusals, Served, Server};
+pub use settings::{Model, RewindBy, Settings};
+pub use simulation::{Simulation, Traffic};
+pub use timeline::TickRecord;

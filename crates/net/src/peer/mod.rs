@@ -1,0 +1,252 @@
+//! A player's machine under the rollback models.
+
+mod session;
+mod sync;
+mod wire;
+
+use crate::feed::Feed;
+use crate::playout::Playout;
+use crate::timeline::Timeline;
+use crate::{Address, Model, NetError, Notice, Packet, Seat, Settings, TickRecord, Turn, View};
+use ggrs::{GgrsRequest, InputStatus};
+use retick_core::{Game, Input, Machine, Nanos, PlayerId, Setup, Stamp, State, Tick, ViewTime};
+use session::{Requests, Session};
+use sync::TimeSync;
+
+/// How often a stalled peer repeats its inputs. It is GGRS's own interval.
+const RESEND_INTERVAL: Nanos = Nanos::from_millis(200);
+
+/// One peer of a GGRS match, with the game that it predicts and rolls back.
+pub struct Peer<G: Game> {
+    me: PlayerId,
+    settings: Settings,
+    tick_length: Nanos,
+    session: Session<G::Input>,
+    timeline: Timeline<G>,
+    feed: Feed<G::Event>,
+    sync: TimeSync,
+    /// Only where others are shown between confirmed ticks.
+    playout: Option<Playout>,
+    shown: ViewTime,
+    /// The ticks before these have been reported as stepped and as confirmed.
+    stepped: Tick,
+    confirmed: Tick,
+    due: Nanos,
+    last_sent: Nanos,
+    last_advanced: Nanos,
+    last_heard: Vec<Nanos>,
+    outbox: Vec<Packet>,
+    refused_packets: u64,
+}
+
+impl<G: Game> Peer<G> {
+    /// The peer of player `me`, whose tick 0 is at `start` on its own clock.
+    pub fn new(
+        setup: &Setup<G::Config>,
+        settings: &Settings,
+        me: PlayerId,
+        start: Nanos,
+    ) -> Result<Self, NetError> {
+        settings.validate(setup.players, setup.tick_rate)?;
+        let tick_length = Nanos::per_tick(setup.tick_rate);
+        let (session, opening) = Session::open(me, setup.players, setup.tick_rate, settings)?;
+        let mut peer = Peer {
+            me,
+            settings: settings.clone(),
+            tick_length,
+            session,
+            timeline: Timeline::new(G::new(setup)?),
+            feed: Feed::new(),
+            sync: TimeSync::new(setup.players, tick_length),
+            playout: (settings.model == Model::RollbackLagcomp)
+                .then(|| Playout::new(setup.tick_rate, tick_length, settings.interpolation)),
+            shown: ViewTime::default(),
+            stepped: Tick(0),
+            confirmed: Tick(0),
+            due: start + tick_length,
+            last_sent: start,
+            last_advanced: start,
+            last_heard: vec![start; setup.players.into()],
+            outbox: Vec::new(),
+            refused_packets: 0,
+        };
+        peer.fulfil(opening);
+        Ok(peer)
+    }
+
+    /// Does what GGRS asks for, and returns how many ticks it rolled back.
+    fn fulfil(&mut self, requests: Requests<G::Input>) -> u32 {
+        let mut depth = 0;
+        for request in requests {
+            match request {
+                // Every step saves its result, so there is nothing left to save here.
+                GgrsRequest::SaveGameState { cell, frame } => {
+                    let checksum = |_| self.timeline.kept(Tick(frame as u32)).checksum().into();
+                    cell.save(frame, None, self.settings.desync_interval.map(checksum));
+                }
+                GgrsRequest::LoadGameState { frame, .. } => {
+                    let tick = Tick(frame as u32);
+                    depth = self.timeline.present().since(tick);
+                    self.timeline.roll_back(tick);
+                    self.feed.rolled_back(tick);
+                }
+                GgrsRequest::AdvanceFrame { inputs } => {
+                    let guesses = inputs
+                        .iter()
+                        .enumerate()
+                        .filter(|(_, (_, status))| *status == InputStatus::Predicted);
+                    let machine =
+                        Machine::new(Some(self.me), guesses.map(|(player, _)| 1 << player).sum());
+                    let tick = self.timeline.present();
+                    self.feed.simulated(
+                        tick,
+                        self.timeline.step(machine, inputs.iter().map(|(input, _)| *input)),
+                    );
+                }
+            }
+        }
+        depth
+    }
+
+    fn advance(&mut self, now: Nanos, input: G::Input, shown: ViewTime) -> Result<Turn, NetError> {
+        self.timeline.forget_before(self.confirmed.min(self.shown.from));
+        let tick = self.timeline.present();
+        let input_tick = tick + self.settings.input_delay;
+        let stamp = if self.playout.is_some() { shown.stamp(input_tick) } else { Stamp::NOW };
+        let requests =
+            self.session.advance(input.stamp().map_or(input, |_| input.with_stamp(stamp)))?;
+        let resimulated = self.fulfil(requests);
+        self.send(now, Some(tick));
+
+        let present = self.timeline.present();
+        let confirmed = self.confirmed..self.session.inputs_until().min(present);
+        for record in
+            confirmed.start.until(confirmed.end).filter_map(|tick| self.timeline.record(tick))
+        {
+            self.feed.confirmed(record.tick, record.events);
+        }
+        self.feed.end_turn(confirmed.end);
+        self.shown = match &mut self.playout {
+            Some(playout) => {
+                // The picture follows the match's own time, which stands still in a stall.
+                let game_time = self.tick_length * present.0.into();
+                if !confirmed.is_empty() {
+                    playout.arrived(game_time, confirmed.end);
+                }
+                ViewTime::from_subticks(playout.frame(game_time, confirmed.end))
+            }
+            None => ViewTime::at(present),
+        };
+        let stepped = self.stepped..present;
+        (self.stepped, self.confirmed, self.last_advanced) = (present, confirmed.end, now);
+        self.due += self.sync.next_tick_length();
+        Ok(Turn { input_tick: Some(input_tick), stalled: false, stepped, resimulated, confirmed })
+    }
+
+    fn stall(&mut self, now: Nanos) -> Result<Turn, NetError> {
+        self.send(now, None);
+        self.due += self.tick_length;
+        let others =
+            (0..).map(PlayerId).zip(&self.last_heard).filter(|(player, _)| *player != self.me);
+        match others.min_by_key(|(_, heard)| **heard) {
+            Some((other, _)) if now - self.last_advanced > self.settings.timeout => {
+                Err(NetError::Silent {
+                    player: self.me,
+                    other: Address::Player(other),
+                    waited: self.settings.timeout,
+                })
+            }
+            _ => Ok(Turn { stalled: true, ..Turn::default() }),
+        }
+    }
+
+    /// Sends the replies of this turn, and the inputs if it `stepped` or they are due again.
+    fn send(&mut self, now: Nanos, stepped: Option<Tick>) {
+        let mut post = |to, timing, body: &[u8]| {
+            self.outbox.push(Packet { to: Address::Player(to), bytes: wire::seal(timing, body) });
+        };
+        self.session.take_replies(stepped.is_some(), |to, body| post(to, None, body));
+        if stepped.is_some() || now - self.last_sent >= RESEND_INTERVAL {
+            self.last_sent = now;
+            for (to, body) in self.session.input_messages() {
+                post(to, stepped.map(|tick| self.sync.timing(to, tick)), body);
+            }
+        }
+    }
+
+    fn accept(&mut self, now: Nanos, from: Address, bytes: &[u8]) -> Option<()> {
+        let from = match from {
+            Address::Player(from) if from != self.me && from.index() < self.last_heard.len() => {
+                from
+            }
+            _ => return None,
+        };
+        let (timing, body, body_bytes) = wire::open(bytes)?;
+        self.session.deliver(from, &body, body_bytes).then_some(())?;
+        self.last_heard[from.index()] = now;
+        if let Some(timing) = timing {
+            self.sync.heard(
+                from,
+                timing,
+                self.tick_length * self.timeline.present().0.into() - (self.due - now),
+            );
+        }
+        Some(())
+    }
+}
+
+impl<G: Game> Seat<G> for Peer<G> {
+    fn receive(&mut self, now: Nanos, from: Address, bytes: &[u8]) {
+        self.refused_packets += u64::from(self.accept(now, from, bytes).is_none());
+    }
+
+    fn due(&self) -> Nanos {
+        self.due
+    }
+
+    fn turn(&mut self, now: Nanos, input: G::Input, shown: ViewTime) -> Result<Turn, NetError> {
+        self.feed.begin_turn();
+        let turn = if self.session.may_advance() {
+            self.advance(now, input, shown)
+        } else {
+            self.stall(now)
+        }?;
+        match self.session.desync() {
+            Some((tick, other)) => Err(NetError::Desync {
+                machine: Address::Player(other),
+                tick,
+                differences: Vec::new(),
+            }),
+            None => Ok(turn),
+        }
+    }
+
+    fn transmit(&mut self) -> std::vec::Drain<'_, Packet> {
+        self.outbox.drain(..)
+    }
+
+    fn view(&self) -> View<'_, G> {
+        let (tick, state) = (self.timeline.present(), |tick| self.timeline.kept(tick));
+        let (older, newer) = (state(self.shown.from), state(self.shown.to));
+        View {
+            tick,
+            present: state(tick),
+            time: self.shown,
+            older,
+            newer,
+            confirmed: (self.confirmed, state(self.confirmed)),
+        }
+    }
+
+    fn record(&self, tick: Tick) -> Option<TickRecord<'_, G>> {
+        self.timeline.record(tick)
+    }
+
+    fn notices(&self) -> &[Notice<G::Event>] {
+        self.feed.notices()
+    }
+
+    fn refused_packets(&self) -> u64 {
+        self.refused_packets
+    }
+}

@@ -1,0 +1,259 @@
+//! An unforked `ggrs::P2PSession`, cut off from the wall clock.
+//!
+//! Left alone, a session resends inputs, sends quality reports and keep-alives, and times peers out
+//! by real time, so a slow process would play another match than a fast one. Here all that it sends
+//! passes a filter, and only what our own calls caused gets through. Resending, stalling, time-outs
+//! and time sync are done by [`Peer`](super::Peer), in the time that it is handed.
+
+use super::wire::{self, Body, Kind, Outgoing};
+use crate::{NetError, Settings};
+use ggrs::{
+    DesyncDetection, GgrsEvent, GgrsRequest, Message, P2PSession, PlayerType, SessionBuilder,
+    SessionState,
+};
+use retick_core::{Input, PlayerId, Tick};
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::time::Duration;
+
+/// GGRS drops a peer that leaves more than 128 inputs unacknowledged.
+const MAX_UNACKNOWLEDGED: i32 = 127;
+/// Messages from one peer that may wait for one turn. After a spike, seconds of them come at once.
+const MAX_WAITING: u32 = 1024;
+/// Five round trips of handshake, and some to spare.
+const MAX_OPENING_ROUNDS: usize = 32;
+const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
+
+/// States stay in our own timeline, so GGRS's cells hold none.
+pub(super) struct Config<I>(PhantomData<I>);
+
+impl<I: Input> ggrs::Config for Config<I> {
+    type Input = I;
+    type InputPredictor = ggrs::PredictRepeatLast;
+    type State = ();
+    type Address = PlayerId;
+}
+
+pub(super) type Requests<I> = Vec<GgrsRequest<Config<I>>>;
+
+#[derive(Default)]
+struct Mail {
+    inbox: Vec<(PlayerId, Message)>,
+    outbox: Vec<(PlayerId, Outgoing)>,
+}
+
+struct Socket(Rc<RefCell<Mail>>);
+
+impl ggrs::NonBlockingSocket<PlayerId> for Socket {
+    fn send_to(&mut self, message: &Message, to: &PlayerId) {
+        self.0.borrow_mut().outbox.push((*to, Outgoing::of(message)));
+    }
+
+    fn receive_all_messages(&mut self) -> Vec<(PlayerId, Message)> {
+        self.0.borrow_mut().inbox.drain(..).collect()
+    }
+}
+
+#[derive(Clone, Default)]
+struct Remote {
+    magic: u16,
+    acknowledged: i32,
+    waiting: u32,
+    /// The body of the last input message to this peer.
+    last_input: Vec<u8>,
+}
+
+pub(super) struct Session<I: Input> {
+    ggrs: P2PSession<Config<I>>,
+    mail: Rc<RefCell<Mail>>,
+    me: PlayerId,
+    remotes: Vec<Remote>,
+    input_delay: i32,
+    window: i32,
+    scratch: Vec<u8>,
+}
+
+impl<I: Input> Session<I> {
+    /// A running session, and the requests of tick 0.
+    ///
+    /// The opening needs no network. Every peer's handshake and first input, which is idle, are
+    /// alike, so each session is handed its own messages as if they came from the others. That
+    /// keeps GGRS's random numbers off the wire. It also gets round a trap: with an input delay,
+    /// GGRS cannot decode a second input packet until the first has been acknowledged.
+    pub fn open(
+        me: PlayerId,
+        players: u8,
+        tick_rate: u32,
+        settings: &Settings,
+    ) -> Result<(Self, Requests<I>), NetError> {
+        let window = settings.prediction_window.unwrap_or(settings.widest_window());
+        let mail = Rc::new(RefCell::new(Mail::default()));
+        let ggrs = build(me, players, tick_rate, window, settings)
+            .and_then(|builder| builder.start_p2p_session(Socket(mail.clone())))
+            .map_err(NetError::ggrs)?;
+        let input_delay = settings.input_delay as i32;
+        let remotes =
+            vec![Remote { acknowledged: input_delay, ..Remote::default() }; players.into()];
+        let mut session = Session {
+            ggrs,
+            mail,
+            me,
+            remotes,
+            input_delay,
+            window: window as i32,
+            scratch: Vec::new(),
+        };
+        session.reflect();
+        if session.ggrs.current_state() != SessionState::Running {
+            return Err(NetError::Ggrs("the handshake did not end".into()));
+        }
+        let requests = session.advance(I::default())?;
+        session.reflect();
+        Ok((session, requests))
+    }
+
+    fn reflect(&mut self) {
+        for _ in 0..MAX_OPENING_ROUNDS {
+            self.ggrs.poll_remote_clients();
+            let Mail { inbox, outbox } = &mut *self.mail.borrow_mut();
+            for (peer, sent) in outbox.drain(..).filter(|(_, sent)| sent.kind != Kind::Timer) {
+                self.remotes[peer.index()].magic = sent.magic;
+                inbox.extend(
+                    wire::message(sent.magic, &sent.body, &mut self.scratch)
+                        .map(|message| (peer, message)),
+                );
+            }
+            if inbox.is_empty() {
+                return;
+            }
+        }
+    }
+
+    /// The tick of the newest input that this peer has given.
+    fn newest_input(&self) -> i32 {
+        self.ggrs.current_frame() - 1 + self.input_delay
+    }
+
+    /// The ticks before this one have every player's input.
+    pub fn inputs_until(&self) -> Tick {
+        Tick((self.ggrs.confirmed_frame() + 1) as u32)
+    }
+
+    /// Hands GGRS a message, unless no honest peer could have sent it: GGRS trusts its peers, and
+    /// panics on inputs that overrun its queues.
+    pub fn deliver(&mut self, from: PlayerId, body: &Body<'_>, bytes: &[u8]) -> bool {
+        let newest = self.newest_input();
+        let furthest = newest + self.window + self.input_delay + 1;
+        let acknowledged = match *body {
+            Body::Input { ref statuses, disconnect: false, start_frame, ack_frame, inputs }
+                if statuses.len() == self.remotes.len()
+                    && statuses.iter().all(|(disconnected, _)| !disconnected)
+                    && (self.input_delay + 1..=furthest).contains(&start_frame)
+                    && wire::count_inputs(inputs, &mut self.scratch)
+                        .is_some_and(|count| start_frame + count - 1 <= furthest) =>
+            {
+                ack_frame
+            }
+            Body::InputAck(ack_frame) => ack_frame,
+            Body::ChecksumReport(_, frame)
+                if self.ggrs.desync_detection() != DesyncDetection::Off
+                    && (0..=furthest).contains(&frame) =>
+            {
+                0
+            }
+            _ => return false,
+        };
+        let remote = &mut self.remotes[from.index()];
+        if acknowledged > newest || remote.waiting >= MAX_WAITING {
+            return false;
+        }
+        let Some(message) = wire::message(remote.magic, bytes, &mut self.scratch) else {
+            return false;
+        };
+        remote.acknowledged = remote.acknowledged.max(acknowledged);
+        remote.waiting += 1;
+        self.mail.borrow_mut().inbox.push((from, message));
+        true
+    }
+
+    /// Whether another tick may be predicted. Polls only if the answer would be no without it.
+    pub fn may_advance(&mut self) -> bool {
+        if !self.is_within_window() {
+            self.ggrs.poll_remote_clients();
+        }
+        self.is_within_window()
+    }
+
+    fn is_within_window(&self) -> bool {
+        let acknowledges = |(peer, remote): (usize, &Remote)| {
+            peer == self.me.index()
+                || self.newest_input() - remote.acknowledged < MAX_UNACKNOWLEDGED
+        };
+        self.ggrs.current_frame() - self.ggrs.confirmed_frame() <= self.window
+            && self.remotes.iter().enumerate().all(acknowledges)
+    }
+
+    pub fn advance(&mut self, input: I) -> Result<Requests<I>, NetError> {
+        self.ggrs.add_local_input(self.me.index(), input).map_err(NetError::ggrs)?;
+        self.ggrs.advance_frame().map_err(NetError::ggrs)
+    }
+
+    /// The earliest desync that GGRS has found since the last call.
+    pub fn desync(&mut self) -> Option<(Tick, PlayerId)> {
+        let desyncs = self.ggrs.events().filter_map(|event| match event {
+            GgrsEvent::DesyncDetected { frame, addr, .. } => Some((Tick(frame as u32), addr)),
+            _ => None,
+        });
+        desyncs.min()
+    }
+
+    /// Ends a turn, and returns its acknowledgements and checksums. Of the input messages to a peer
+    /// it keeps the last, and only if the turn `advanced`: all others are wall-clock resends.
+    pub fn take_replies(&mut self, advanced: bool, mut reply: impl FnMut(PlayerId, &[u8])) {
+        let outbox = &mut self.mail.borrow_mut().outbox;
+        // GGRS walks its peers in hash order.
+        outbox.sort_by_key(|(peer, _)| *peer);
+        for (peer, sent) in outbox.drain(..) {
+            match sent.kind {
+                Kind::Reply => reply(peer, &sent.body),
+                Kind::Input if advanced => self.remotes[peer.index()].last_input = sent.body,
+                _ => {}
+            }
+        }
+        self.remotes.iter_mut().for_each(|remote| remote.waiting = 0);
+    }
+
+    /// The newest input message for each peer.
+    pub fn input_messages(&self) -> impl Iterator<Item = (PlayerId, &[u8])> {
+        let messages =
+            (0..).map(PlayerId).zip(self.remotes.iter().map(|remote| &remote.last_input[..]));
+        messages.filter(|(_, body)| !body.is_empty())
+    }
+}
+
+fn build<I: Input>(
+    me: PlayerId,
+    players: u8,
+    tick_rate: u32,
+    window: u32,
+    settings: &Settings,
+) -> Result<SessionBuilder<Config<I>>, ggrs::GgrsError> {
+    let detection = settings
+        .desync_interval
+        .map_or(DesyncDetection::Off, |interval| DesyncDetection::On { interval });
+    let builder = SessionBuilder::new()
+        .with_num_players(players.into())?
+        .with_fps(tick_rate as usize)?
+        .with_input_delay(settings.input_delay as usize)
+        // GGRS forgets the inputs that packets are coded against after twice its window. Were the
+        // delay not part of that window, resends could become unreadable and peers wait for ever.
+        .with_max_prediction_window((window + settings.input_delay + 1) as usize)
+        .with_desync_detection_mode(detection)
+        .with_disconnect_timeout(NEVER)
+        .with_disconnect_notify_delay(NEVER);
+    PlayerId::all(players).try_fold(builder, |builder, player| {
+        let kind = if player == me { PlayerType::Local } else { PlayerType::Remote(player) };
+        builder.add_player(kind, player.index())
+    })
+}

@@ -1,0 +1,127 @@
+//! What peers send each other: a GGRS message, checked, in a small envelope.
+//!
+//! `ggrs::Message` is opaque, but it is serialisable, and [`Body`] mirrors that form. The encoding
+//! is bincode 2's standard one, as in `matchbox_socket`. A message's random magic number is left
+//! off the wire, so that sizes are the same from run to run.
+
+use retick_core::codec::{self, Reader};
+use serde::{Deserialize, Serialize};
+
+/// No honest packet is near this: 128 ticks of an input of 100 bytes.
+const MAX_BYTES: usize = 16 << 10;
+
+fn config() -> impl bincode::config::Config {
+    bincode::config::standard().with_limit::<MAX_BYTES>()
+}
+
+/// A sender's side of the time sync.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Timing {
+    /// The tick that it was stepping.
+    pub tick: u32,
+    /// How far ahead of the receiver's packets it finds itself, in units of 100 µs.
+    pub lead: Option<i32>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(super) enum Body<'a> {
+    SyncRequest(#[allow(dead_code)] u32),
+    SyncReply(#[allow(dead_code)] u32),
+    Input {
+        statuses: Vec<(bool, i32)>,
+        disconnect: bool,
+        start_frame: i32,
+        ack_frame: i32,
+        inputs: &'a [u8],
+    },
+    InputAck(i32),
+    QualityReport(#[allow(dead_code)] i16, #[allow(dead_code)] u128),
+    QualityReply(#[allow(dead_code)] u128),
+    ChecksumReport(#[allow(dead_code)] u128, i32),
+    KeepAlive,
+}
+
+/// What a message is, as far as sending it goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Handshake,
+    Input,
+    /// An acknowledgement or a checksum, which only our own calls cause.
+    Reply,
+    /// Something that only the wall clock causes.
+    Timer,
+}
+
+/// A message that GGRS wants sent, taken apart.
+pub(super) struct Outgoing {
+    pub magic: u16,
+    pub kind: Kind,
+    pub body: Vec<u8>,
+}
+
+impl Outgoing {
+    pub fn of(message: &ggrs::Message) -> Outgoing {
+        const OWN: &str = "a GGRS message starts with its magic number and its kind";
+        let mut body = Vec::with_capacity(64);
+        bincode::serde::encode_into_std_write(message, &mut body, config()).expect(OWN);
+        let (magic, magic_len) = bincode::decode_from_slice(&body, config()).expect(OWN);
+        body.drain(..magic_len);
+        let kind = match body.first().expect(OWN) {
+            0 | 1 => Kind::Handshake,
+            2 => Kind::Input,
+            3 | 6 => Kind::Reply,
+            _ => Kind::Timer,
+        };
+        Outgoing { magic, kind, body }
+    }
+}
+
+pub(super) fn seal(timing: Option<Timing>, body: &[u8]) -> Vec<u8> {
+    let mut packet = Vec::with_capacity(body.len() + 10);
+    codec::write(&timing, &mut packet);
+    packet.extend_from_slice(body);
+    packet
+}
+
+/// A packet's timing, its body, and that body's bytes.
+pub(super) fn open(packet: &[u8]) -> Option<(Option<Timing>, Body<'_>, &[u8])> {
+    let mut reader = Reader::new(packet);
+    let timing = reader.value().ok()?;
+    let (body, len) = bincode::serde::borrow_decode_from_slice(reader.rest(), config()).ok()?;
+    (len == reader.rest().len()).then_some((timing, body, reader.rest()))
+}
+
+/// The message that GGRS would have got from a sender with this magic number.
+pub(super) fn message(magic: u16, body: &[u8], scratch: &mut Vec<u8>) -> Option<ggrs::Message> {
+    scratch.clear();
+    bincode::encode_into_std_write(magic, scratch, config()).ok()?;
+    scratch.extend_from_slice(body);
+    bincode::serde::decode_from_slice(scratch, config()).ok().map(|(message, _)| message)
+}
+
+/// How many ticks the `inputs` of a message hold, or `None` if they are malformed or too large.
+/// GGRS would unpack them without a limit.
+///
+/// They are run-length coded: a varint whose lowest bit says whether a run of 0x00 or 0xff follows
+/// from it, or literal bytes follow it. Unpacked, each input has its length as a `u16` in front.
+pub(super) fn count_inputs(inputs: &[u8], unpacked: &mut Vec<u8>) -> Option<i32> {
+    unpacked.clear();
+    let mut reader = Reader::new(inputs);
+    while !reader.rest().is_empty() {
+        let header = reader.count(4 * MAX_BYTES).ok()?;
+        match header & 3 {
+            1 => unpacked.resize(unpacked.len() + (header >> 2), 0),
+            3 => unpacked.resize(unpacked.len() + (header >> 2), 0xff),
+            _ => unpacked.extend_from_slice(reader.take(header >> 1).ok()?),
+        }
+        if unpacked.len() > MAX_BYTES {
+            return None;
+        }
+    }
+    let (mut rest, mut count) = (&unpacked[..], 0);
+    while let Some((len, tail)) = rest.split_first_chunk() {
+        rest = tail.get(u16::from_le_bytes(*len).into()..)?;
+        count += 1;
+    }
+    rest.is_empty().then_some(count)
+}

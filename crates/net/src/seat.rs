@@ -1,0 +1,99 @@
+//! What a player's machine does, whether it is a peer or a client.
+
+use crate::{NetError, Notice, TickRecord};
+use retick_core::{Game, Nanos, PlayerId, Tick, ViewTime};
+use std::fmt;
+use std::ops::Range;
+
+/// A machine of a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Address {
+    /// The server.
+    Server,
+    /// A player's machine.
+    Player(PlayerId),
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Address::Server => f.write_str("the server"),
+            Address::Player(player) => player.fmt(f),
+        }
+    }
+}
+
+/// A datagram that a machine wants sent. It may be lost, doubled or overtaken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packet {
+    /// Where it goes.
+    pub to: Address,
+    /// What it says.
+    pub bytes: Vec<u8>,
+}
+
+/// What a machine has to draw from.
+#[non_exhaustive]
+pub struct View<'a, G: Game> {
+    /// The tick that the machine has predicted up to.
+    pub tick: Tick,
+    /// The state at that tick. The machine's own player is drawn from it.
+    pub present: &'a G::State,
+    /// The moment at which the other players are drawn.
+    pub time: ViewTime,
+    /// The state at `time.from`.
+    pub older: &'a G::State,
+    /// The state at `time.to`.
+    pub newer: &'a G::State,
+    /// The newest state that will not change any more, and its tick.
+    pub confirmed: (Tick, &'a G::State),
+}
+
+/// What happened in one turn of a seat.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Turn {
+    /// The tick that the turn's input is for. `None` if it was dropped, as the machine is stalled or
+    /// has not begun.
+    pub input_tick: Option<Tick>,
+    /// Whether the machine could not step, for lack of news from the others.
+    pub stalled: bool,
+    /// The ticks that were simulated for the first time.
+    pub stepped: Range<Tick>,
+    /// How many ticks were simulated again: the depth of the rollback or replay.
+    pub resimulated: u32,
+    /// The ticks that became final.
+    pub confirmed: Range<Tick>,
+}
+
+/// A player's machine, as a state machine that is handed the time and the packets.
+///
+/// Give it each packet with [`Seat::receive`], call [`Seat::turn`] whenever [`Seat::due`] has come,
+/// and then send what [`Seat::transmit`] returns. All times are readings of that machine's clock.
+pub trait Seat<G: Game> {
+    /// Takes in a packet that arrived at `now`. The bytes may be hostile.
+    fn receive(&mut self, now: Nanos, from: Address, bytes: &[u8]);
+
+    /// When the next turn should be.
+    fn due(&self) -> Nanos;
+
+    /// Plays one frame. `shown` is the [`View::time`] of the picture that `input` was chosen on; the
+    /// seat stamps the input as its model requires.
+    fn turn(&mut self, now: Nanos, input: G::Input, shown: ViewTime) -> Result<Turn, NetError>;
+
+    /// Takes the packets that are waiting to be sent.
+    fn transmit(&mut self) -> std::vec::Drain<'_, Packet>;
+
+    /// What to draw after the last turn.
+    fn view(&self) -> View<'_, G>;
+
+    /// The latest simulation of a tick. The last turn's `stepped` ticks are there, and on a peer its
+    /// `confirmed` ticks too.
+    fn record(&self, tick: Tick) -> Option<TickRecord<'_, G>>;
+
+    /// What the last turn has to tell of the game's events.
+    fn notices(&self) -> &[Notice<G::Event>];
+
+    /// How many packets it has thrown away as malformed or impossible.
+    fn refused_packets(&self) -> u64;
+}

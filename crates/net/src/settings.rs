@@ -1,0 +1,186 @@
+//! The network models, and what can be tuned about them.
+
+use crate::NetError;
+use retick_core::{Nanos, text};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::str::FromStr;
+
+/// Gives an enum of unit variants its list, its names, and parsing with suggestions.
+macro_rules! named {
+    ($type:ident, $kind:literal, $($variant:ident = $name:literal),*) => {
+        impl $type {
+            /// Every choice.
+            pub const ALL: &[$type] = &[$($type::$variant),*];
+
+            /// The name on the command line and in JSON.
+            pub fn name(self) -> &'static str {
+                match self { $($type::$variant => $name),* }
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = NetError;
+            fn from_str(typed: &str) -> Result<Self, NetError> {
+                let found = Self::ALL.iter().find(|choice| choice.name().eq_ignore_ascii_case(typed.trim()));
+                found.copied().ok_or_else(|| NetError::Settings(text::unknown($kind, typed, [$($name),*])))
+            }
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self.name())
+            }
+        }
+    };
+}
+
+/// Who decides what happens, and how other players are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Model {
+    /// GGRS peers. Others are predicted to the present, and shots are traced there.
+    Rollback,
+    /// GGRS peers. Others are shown between confirmed ticks, and shots are traced where they were shown.
+    RollbackLagcomp,
+    /// A server. Others are shown between snapshots, and shots are traced where they were shown.
+    Rewind,
+    /// A server that traces shots in its own present: the control.
+    NoRewind,
+}
+
+named!(
+    Model,
+    "model",
+    Rollback = "rollback",
+    RollbackLagcomp = "rollback-lagcomp",
+    Rewind = "rewind",
+    NoRewind = "no-rewind"
+);
+
+impl Model {
+    /// Whether a server decides, and not the peers.
+    pub fn has_server(self) -> bool {
+        matches!(self, Model::Rewind | Model::NoRewind)
+    }
+}
+
+/// What a rewinding server knows of the moment that a shooter was shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RewindBy {
+    /// Both snapshots and the fraction between them.
+    #[default]
+    Stamp,
+    /// One moment on the server's clock, which it interpolates in its own history.
+    Timestamp,
+    /// The nearest whole tick.
+    Tick,
+    /// Nothing: it estimates the moment from the latency that it measures.
+    Latency,
+}
+
+named!(
+    RewindBy,
+    "way to rewind",
+    Stamp = "stamp",
+    Timestamp = "timestamp",
+    Tick = "tick",
+    Latency = "latency"
+);
+
+/// A model and its tuning. Every machine of a match must have the same.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The model.
+    pub model: Model,
+    /// Peers: ticks between sampling an input and running it.
+    pub input_delay: u32,
+    /// Peers: how many ticks may be predicted before a peer stalls. `None` has a
+    /// [`Simulation`](crate::Simulation) size it from the links, and is the widest otherwise.
+    pub prediction_window: Option<u32>,
+    /// Peers: how often GGRS exchanges checksums, in ticks. `None` is never.
+    pub desync_interval: Option<u32>,
+    /// How long after its usual arrival a tick of the other players is shown. `None` adapts to the
+    /// link.
+    pub interpolation: Option<Nanos>,
+    /// Server: snapshots per second. `None` is one for every tick.
+    pub snapshot_rate: Option<u32>,
+    /// Server: what it knows of a shooter's picture.
+    pub rewind_by: RewindBy,
+    /// Server: how much older a stamp may be than the latency it measured and the interpolation
+    /// delay account for.
+    pub stamp_tolerance: Nanos,
+    /// How long a machine waits on a dead link before it gives up.
+    pub timeout: Nanos,
+}
+
+impl Settings {
+    /// The most that input delay and prediction window may add up to. GGRS keeps 128 ticks of
+    /// inputs, and a peer can be this far both ahead of and behind another.
+    pub const MAX_PEER_LEAD: u32 = 62;
+    /// The longest fixed interpolation delay.
+    pub const MAX_INTERPOLATION: Nanos = Nanos::from_millis(500);
+    /// The most seats in a match, since sets of players are bit masks.
+    pub const MAX_PLAYERS: u8 = 32;
+
+    /// A model with its defaults. There is no input delay, so that under every model a player's
+    /// own actions show on the next frame.
+    pub fn new(model: Model) -> Settings {
+        Settings {
+            model,
+            input_delay: 0,
+            prediction_window: None,
+            desync_interval: None,
+            interpolation: None,
+            snapshot_rate: None,
+            rewind_by: RewindBy::Stamp,
+            stamp_tolerance: Nanos::from_millis(200),
+            timeout: Nanos::from_secs(10),
+        }
+    }
+
+    /// Checks that a match of this size and rate can run with these settings.
+    pub fn validate(&self, players: u8, tick_rate: u32) -> Result<(), NetError> {
+        let lead = self.input_delay.saturating_add(self.prediction_window.unwrap_or(1));
+        let cause = if !(1..=Self::MAX_PLAYERS).contains(&players) {
+            format!("{players} players: a match has 1 to {}", Self::MAX_PLAYERS)
+        } else if !(1..=1000).contains(&tick_rate) {
+            format!("a tick rate of {tick_rate} Hz is outside 1 to 1000")
+        } else if self.prediction_window == Some(0) || self.desync_interval == Some(0) {
+            "the prediction window and the desync interval must be at least 1 tick".to_owned()
+        } else if lead > Self::MAX_PEER_LEAD {
+            format!(
+                "input delay and prediction window add up to {lead} ticks, and GGRS's queues allow {}",
+                Self::MAX_PEER_LEAD
+            )
+        } else if let Some(rate) = self.snapshot_rate.filter(|rate| !(1..=tick_rate).contains(rate))
+        {
+            format!("a snapshot rate of {rate} Hz is outside 1 to the tick rate, {tick_rate}")
+        } else if self
+            .interpolation
+            .is_some_and(|delay| delay < Nanos::ZERO || delay > Self::MAX_INTERPOLATION)
+        {
+            format!(
+                "the interpolation delay must be 0 to {} ms",
+                Self::MAX_INTERPOLATION.as_millis_f64()
+            )
+        } else {
+            return Ok(());
+        };
+        Err(NetError::Settings(cause))
+    }
+
+    pub(crate) fn widest_window(&self) -> u32 {
+        Self::MAX_PEER_LEAD - self.input_delay
+    }
+
+    /// The longest time between two snapshots.
+    pub(crate) fn snapshot_interval(&self, tick_rate: u32) -> Nanos {
+        let ticks = tick_rate.div_ceil(self.snapshot_rate.unwrap_or(tick_rate));
+        Nanos::per_tick(tick_rate) * ticks.into()
+    }
+}

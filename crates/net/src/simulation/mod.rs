@@ -1,0 +1,212 @@
+//! A whole match in virtual time: its machines, the links between them, and a referee.
+
+mod referee;
+mod wires;
+
+pub use wires::Traffic;
+
+use crate::link::Network;
+use crate::{
+    Address, Client, NetError, Packet, Peer, Seat, Served, Server, Settings, TickRecord, Turn,
+};
+use referee::Referee;
+use retick_core::{Game, Nanos, PlayerId, Random, Setup, Tick, ViewTime};
+use std::ops::Range;
+use wires::{Wires, place};
+
+/// Keeps the draws for clocks apart from all others of the same seed.
+const CLOCK_STREAM: u64 = u64::from_be_bytes(*b"..clocks");
+/// How much more than the links' high delay an automatic prediction window covers, for lost
+/// packets and for peers that are out of step.
+const WINDOW_MARGIN: Nanos = Nanos::from_millis(120);
+
+/// Real peers, or a real server with its clients, over simulated links.
+///
+/// Ask who is [`due`](Simulation::due), then let the server [`serve`](Simulation::serve) or a seat
+/// [`play`](Simulation::play). Time 0 is the start of the match; clients set their clocks before
+/// it. Each machine has its own clock offset and tick phase. Every tick that a peer or the server
+/// confirms is checked against an offline run of the same inputs.
+pub struct Simulation<G: Game> {
+    now: Nanos,
+    server: Option<Server<G>>,
+    seats: Vec<Box<dyn Seat<G>>>,
+    /// What each machine's clock reads at time 0, and when it is due, by its place.
+    offsets: Vec<Nanos>,
+    dues: Vec<Nanos>,
+    wires: Wires,
+    referee: Referee<G>,
+    /// How far each machine that decides has confirmed.
+    confirmed_by: Vec<Tick>,
+    newly_confirmed: Range<Tick>,
+}
+
+impl<G: Game> Simulation<G> {
+    /// A match that is a pure function of these arguments and the inputs that it is given.
+    pub fn new(
+        setup: &Setup<G::Config>,
+        settings: &Settings,
+        network: &Network,
+    ) -> Result<Self, NetError> {
+        settings.validate(setup.players, setup.tick_rate)?;
+        let (players, has_server) = (PlayerId::all(setup.players), settings.model.has_server());
+        let tick_length = Nanos::per_tick(setup.tick_rate);
+        let mut settings = settings.clone();
+        settings.prediction_window.get_or_insert(
+            window_for(network, setup.players, tick_length).min(settings.widest_window()),
+        );
+        let longest_rtt =
+            players.clone().map(|player| network.server_link(player).high_rtt()).max();
+        let now = -(Nanos::from_millis(500) + longest_rtt.unwrap_or_default() * 2);
+
+        let mut random = Random::keyed(&[setup.seed, CLOCK_STREAM]);
+        let mut draw = |bound: Nanos| Nanos(random.between(0, bound.0 - 1));
+        let offsets: Vec<Nanos> =
+            (0..=setup.players).map(|_| draw(Nanos::from_secs(1000))).collect();
+        let server = has_server
+            .then(|| Server::new(setup, &settings, now + offsets[0], offsets[0]))
+            .transpose()?;
+        let mut dues = vec![if has_server { now } else { Nanos(i64::MAX) }];
+        let mut seats: Vec<Box<dyn Seat<G>>> = Vec::new();
+        for (player, &offset) in players.zip(&offsets[1..]) {
+            let phase = draw(tick_length);
+            seats.push(if has_server {
+                Box::new(Client::new(setup, &settings, player, now + phase + offset)?)
+            } else {
+                Box::new(Peer::new(setup, &settings, player, phase + offset)?)
+            });
+            dues.push(seats[player.index()].due() - offset);
+        }
+        Ok(Simulation {
+            now,
+            confirmed_by: vec![Tick(0); if has_server { 1 } else { seats.len() }],
+            server,
+            seats,
+            offsets,
+            dues,
+            wires: Wires::new(network, setup.players, has_server, setup.seed),
+            referee: Referee::new(G::new(setup)?),
+            newly_confirmed: Tick(0)..Tick(0),
+        })
+    }
+
+    /// Whose turn is next.
+    pub fn due(&self) -> Address {
+        let soonest = self.dues.iter().enumerate().min_by_key(|(_, due)| **due);
+        match soonest.and_then(|(place, _)| place.checked_sub(1)) {
+            Some(seat) => Address::Player(PlayerId(seat as u8)),
+            None => Address::Server,
+        }
+    }
+
+    /// The time of the last turn.
+    pub fn now(&self) -> Nanos {
+        self.now
+    }
+
+    /// Gives the server its turn. Before the match begins it runs no tick.
+    ///
+    /// # Panics
+    /// If the server is not due.
+    pub fn serve(&mut self) -> Result<Option<Served>, NetError> {
+        let offset = self.begin_turn(Address::Server);
+        let server = self.server.as_mut().expect("only a server that exists is ever due");
+        while let Some(packet) = self.wires.arrived(self.now, Address::Server) {
+            if let Address::Player(from) = packet.from {
+                server.receive(packet.arrival + offset, from, &packet.bytes);
+            }
+        }
+        let served = server.turn(self.now + offset);
+        server.transmit().for_each(|packet| self.wires.send(self.now, Address::Server, packet));
+        self.dues[place(Address::Server)] = server.due() - offset;
+        if let Some(record) = served.and_then(|served| server.record(served.tick)) {
+            self.referee.check(Address::Server, &record)?;
+            self.confirmed_by[0] = record.tick + 1;
+        }
+        self.newly_confirmed.end = self.referee.timeline.present();
+        Ok(served)
+    }
+
+    /// Gives a seat its turn. See [`Seat::turn`].
+    ///
+    /// # Panics
+    /// If that seat is not due.
+    pub fn play(
+        &mut self,
+        player: PlayerId,
+        input: G::Input,
+        shown: ViewTime,
+    ) -> Result<Turn, NetError> {
+        let machine = Address::Player(player);
+        let offset = self.begin_turn(machine);
+        let seat = &mut self.seats[player.index()];
+        while let Some(packet) = self.wires.arrived(self.now, machine) {
+            seat.receive(packet.arrival + offset, packet.from, &packet.bytes);
+        }
+        let turn = seat.turn(self.now + offset, input, shown)?;
+        seat.transmit().for_each(|packet| self.wires.send(self.now, machine, packet));
+        self.dues[place(machine)] = seat.due() - offset;
+        if self.server.is_none() {
+            for tick in turn.confirmed.start.until(turn.confirmed.end) {
+                self.referee.check(
+                    machine,
+                    &seat.record(tick).expect("a peer keeps what it just confirmed"),
+                )?;
+                self.confirmed_by[player.index()] = tick + 1;
+            }
+        }
+        self.newly_confirmed.end = self.referee.timeline.present();
+        Ok(turn)
+    }
+
+    /// Moves time on to a machine's turn, and returns its clock's offset.
+    fn begin_turn(&mut self, machine: Address) -> Nanos {
+        assert_eq!(machine, self.due(), "it is another machine's turn");
+        self.now = self.dues[place(machine)];
+        self.referee.forget_before(self.verified());
+        self.newly_confirmed.start = self.newly_confirmed.end;
+        self.offsets[place(machine)]
+    }
+
+    /// The ticks that the last turn added to the confirmed timeline, each with the checksum of the
+    /// state after it. Over a match, every tick comes once and in order.
+    pub fn confirmed(&self) -> impl Iterator<Item = (TickRecord<'_, G>, u64)> {
+        let ticks = self.newly_confirmed.start.until(self.newly_confirmed.end);
+        ticks.filter_map(|tick| {
+            Some((self.referee.timeline.record(tick)?, self.referee.checksum(tick)?))
+        })
+    }
+
+    /// The ticks before this one have been confirmed, and found right, on the server or on every peer.
+    pub fn verified(&self) -> Tick {
+        self.confirmed_by.iter().copied().min().unwrap_or_default()
+    }
+
+    /// A player's machine.
+    pub fn seat(&self, player: PlayerId) -> &dyn Seat<G> {
+        &*self.seats[player.index()]
+    }
+
+    /// The server, under the models that have one.
+    pub fn server(&self) -> Option<&Server<G>> {
+        self.server.as_ref()
+    }
+
+    /// What a machine has sent and been sent.
+    pub fn traffic(&self, machine: Address) -> Traffic {
+        self.wires.traffic(machine)
+    }
+
+    /// Sends a packet that a machine's own code did not make, as a cheat or a fault would.
+    pub fn inject(&mut self, from: Address, packet: Packet) {
+        self.wires.send(self.now, from, packet);
+    }
+}
+
+/// A prediction window that the worst pair of peers seldom fills. GGRS gets slower as it widens.
+fn window_for(network: &Network, players: u8, tick_length: Nanos) -> u32 {
+    let pairs = PlayerId::all(players)
+        .flat_map(|a| PlayerId::all(a.0).map(move |b| network.peer_link(a, b)));
+    let longest = pairs.map(|link| link.up.high_delay().max(link.down.high_delay())).max();
+    u32::try_from((longest.unwrap_or_default() + WINDOW_MARGIN).0 / tick_length.0 + 1)
+        .unwrap_or(u32::MAX)
+}

@@ -1,0 +1,49 @@
+//! Holds every machine's confirmed ticks against a plain offline run of the same inputs.
+
+use crate::timeline::Timeline;
+use crate::{Address, NetError, TickRecord};
+use retick_core::{Game, Machine, State, Tick, Value, diff};
+use std::collections::VecDeque;
+
+pub(super) struct Referee<G: Game> {
+    pub timeline: Timeline<G>,
+    /// Of the states after each tick that is kept.
+    checksums: VecDeque<u64>,
+}
+
+impl<G: Game> Referee<G> {
+    pub fn new(game: G) -> Self {
+        Referee { timeline: Timeline::new(game), checksums: VecDeque::new() }
+    }
+
+    /// The checksum of the state after `tick`.
+    pub fn checksum(&self, tick: Tick) -> Option<u64> {
+        let age = self.timeline.present().0.checked_sub(tick.0)?;
+        self.checksums.get(self.checksums.len().checked_sub(age as usize)?).copied()
+    }
+
+    /// The first machine to confirm a tick supplies its inputs.
+    pub fn check(&mut self, machine: Address, record: &TickRecord<'_, G>) -> Result<(), NetError> {
+        if record.tick == self.timeline.present() {
+            self.timeline.step(Machine::default(), record.inputs.iter().copied());
+            self.checksums.push_back(self.timeline.kept(record.tick + 1).checksum());
+        }
+        let offline =
+            self.timeline.record(record.tick).expect("a tick is kept until all have confirmed it");
+        let differences = if record.inputs != offline.inputs {
+            let inputs = |inputs| Value::Record(vec![("inputs".into(), Value::of(inputs))]);
+            inputs(record.inputs).diff(&inputs(offline.inputs))
+        } else if Some(record.after.checksum()) != self.checksum(record.tick) {
+            diff(record.after, offline.after)
+        } else {
+            return Ok(());
+        };
+        Err(NetError::Desync { machine, tick: record.tick + 1, differences })
+    }
+
+    pub fn forget_before(&mut self, tick: Tick) {
+        self.timeline.forget_before(tick);
+        let kept = self.timeline.present().since(tick) as usize;
+        self.checksums.drain(..self.checksums.len().saturating_sub(kept));
+    }
+}
