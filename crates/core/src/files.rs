@@ -1,5 +1,6 @@
-//! Reading users' files within a limit, and saying where they are wrong.
+//! Reading users' files within a limit, saying where they are wrong, and replacing them safely.
 
+pub use crate::replacement::{Replacement, write_atomically};
 use crate::text::printable;
 use std::fmt;
 use std::io::Read;

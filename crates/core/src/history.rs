@@ -4,6 +4,7 @@ use crate::state;
 use serde::de::Error as _;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -13,6 +14,22 @@ pub(crate) const SERDE_ENTRIES: &str = "entries";
 
 /// Entries in one sealed chunk. More makes look-ups among the newest slower, fewer makes pushes so.
 const CHUNK_LEN: usize = 16;
+
+thread_local!(static IS_BRIEF: Cell<bool> = const { Cell::new(false) });
+
+/// Runs `describe` with each history reading as its length and its newest entry. Serde has no way to
+/// hand such a wish down to a field, and describing every entry only to drop it is slow.
+#[cfg(feature = "recording")]
+pub(crate) fn briefly<T>(describe: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_BRIEF.set(self.0);
+        }
+    }
+    let _restore = Restore(IS_BRIEF.replace(true));
+    describe()
+}
 
 /// The last `capacity` entries of a log that only grows at one end.
 ///
@@ -213,9 +230,15 @@ impl<T: Serialize + Send + Sync> Serialize for History<T> {
                 serializer.collect_seq(self.0.oldest_first(usize::MAX))
             }
         }
+        let is_brief = serializer.is_human_readable() && IS_BRIEF.get();
         let mut fields = serializer.serialize_struct(SERDE_NAME, 4)?;
         fields.serialize_field("capacity", &self.capacity)?;
         fields.serialize_field("pushed", &self.end)?;
+        if is_brief {
+            fields.serialize_field("len", &self.len)?;
+            fields.serialize_field("newest", &self.get(0))?;
+            return fields.end();
+        }
         fields.serialize_field(SERDE_HASH, &self.hash.to_le_bytes())?;
         fields.serialize_field(SERDE_ENTRIES, &Entries(self))?;
         fields.end()

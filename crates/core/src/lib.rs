@@ -12,6 +12,9 @@ pub mod files;
 mod game;
 mod history;
 mod random;
+#[cfg(feature = "recording")]
+pub mod recording;
+mod replacement;
 mod stamp;
 mod state;
 pub mod text;

@@ -26,6 +26,14 @@ impl Difference {
         let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
         format!("{}{dot}{}", self.object, self.field)
     }
+
+    /// The first byte that differs, if any does.
+    pub(crate) fn of_bytes(left: &[u8], right: &[u8]) -> Option<Difference> {
+        let at = left.iter().zip(right).take_while(|(a, b)| a == b).count();
+        let [left, right] = [left, right].map(|bytes| bytes.get(at).map(Value::of));
+        let field = format!("[{at}]");
+        (left != right).then_some(Difference { object: "bytes".into(), field, left, right })
+    }
 }
 
 impl fmt::Display for Difference {
@@ -47,17 +55,19 @@ pub fn diff<S: State>(left: &S, right: &S) -> Vec<Difference> {
         return differences;
     }
     // A readable form that rounds can hide what the bytes show.
-    let at = left_bytes.iter().zip(&right_bytes).take_while(|(a, b)| a == b).count();
-    let byte = |bytes: &[u8]| bytes.get(at).map(Value::of);
-    let (left, right) = (byte(&left_bytes), byte(&right_bytes));
-    vec![Difference { object: "bytes".into(), field: format!("[{at}]"), left, right }]
+    Difference::of_bytes(&left_bytes, &right_bytes).into_iter().collect()
 }
 
 impl Value {
     /// Every field in which two descriptions differ.
     pub fn diff(&self, other: &Value) -> Vec<Difference> {
+        self.diff_at_most(other, usize::MAX)
+    }
+
+    /// The first `limit` of them, for descriptions that come from a file.
+    pub(crate) fn diff_at_most(&self, other: &Value, limit: usize) -> Vec<Difference> {
         let mut found = Vec::new();
-        walk(&mut Vec::new(), Some(self), Some(other), &mut found);
+        walk(&mut Vec::new(), Some(self), Some(other), limit, &mut found);
         found
     }
 }
@@ -72,14 +82,15 @@ fn walk<'a>(
     path: &mut Vec<Segment<'a>>,
     left: Option<&'a Value>,
     right: Option<&'a Value>,
+    limit: usize,
     found: &mut Vec<Difference>,
 ) {
-    if left == right {
+    if found.len() == limit || left == right {
         return;
     }
     let mut descend = |segment, left, right| {
         path.push(segment);
-        walk(path, left, right, found);
+        walk(path, left, right, limit, found);
         path.pop();
     };
     match (left, right) {

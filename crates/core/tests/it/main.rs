@@ -2,7 +2,10 @@
 
 #[cfg(feature = "bevy")]
 mod ecs;
+mod files;
 mod history;
+#[cfg(feature = "recording")]
+mod recording;
 mod state;
 mod text;
 

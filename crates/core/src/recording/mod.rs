@@ -1,0 +1,35 @@
+//! Recordings: a match as a `.rtk` file, which needs no other file to be replayed.
+//!
+//! A [`Writer`] is fed each confirmed tick. A [`Reader`] opens the recording of any game under any
+//! rules, since the file describes itself. A [`Replay`] resimulates one with this build's [`Game`]
+//! and checks every tick, and [`compare`] finds where two part. All of them stream, so their memory
+//! does not grow with the match.
+//!
+//! The bytes are laid out in `docs/rtk-format.md`.
+//!
+//! [`Game`]: crate::Game
+
+mod chunk;
+mod compare;
+mod error;
+mod header;
+mod inputs;
+mod keyframe;
+pub mod limits;
+mod mismatch;
+mod reader;
+mod replay;
+mod ticks;
+mod trace;
+mod tree;
+mod writer;
+
+pub use chunk::FORMAT_VERSION;
+pub use compare::{Comparison, Parting, Side, compare};
+pub use error::{ReadError, ReplayError, WriteError};
+pub use header::{Header, Options};
+pub use keyframe::Keyframe;
+pub use mismatch::Mismatch;
+pub use reader::Reader;
+pub use replay::Replay;
+pub use writer::Writer;
