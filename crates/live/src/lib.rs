@@ -1,0 +1,1 @@
+//! Matches in real time, on the state machines that the simulator drives.
