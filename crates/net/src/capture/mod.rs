@@ -1,39 +1,163 @@
 //! Round trips measured on a real connection.
+//!
+//! A [`Capture`] is read from the output of `ping` or from a CSV file, tells what it holds in a
+//! [`Summary`], and is played by [`Link::from_capture`](crate::link::Link::from_capture).
 
+mod clean;
+mod error;
+mod interval;
+mod number;
+mod ping;
 mod playback;
+mod sequence;
+mod summary;
+mod table;
+mod warning;
 
+pub use error::{CaptureError, Problem};
+pub(crate) use number::nanos;
 pub(crate) use playback::Playhead;
+pub use summary::Summary;
+pub use warning::Warning;
 
 use crate::link::Chance;
+use error::Fault;
 use playback::Timeline;
-use retick_core::Nanos;
+use retick_core::{Nanos, files};
 use std::fmt;
+use std::path::Path;
+
+/// The largest file that is read: half a day of `ping -D` at 50 samples a second.
+pub const MAX_BYTES: usize = 256 << 20;
+/// The most pings in a capture, lost ones included.
+pub const MAX_SAMPLES: usize = 4_000_000;
+/// The longest round trip that is believed.
+pub const MAX_RTT: Nanos = Nanos::from_secs(600);
+
+/// What `ping` uses on every system unless it is told otherwise.
+const DEFAULT_INTERVAL: Nanos = Nanos::from_secs(1);
+/// With fewer replies than this, the 99th percentile is a guess.
+const FEW_REPLIES: usize = 100;
+/// Samples further apart than this miss most of what a game would feel.
+const SPARSE_INTERVAL: Nanos = Nanos::from_millis(250);
 
 /// Round trips and losses in the order of time, evenly spaced.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Capture {
     name: String,
-    interval: Nanos,
     samples: Vec<Option<Nanos>>,
     /// Never empty.
     sorted_replies: Vec<Nanos>,
+    interval: Nanos,
+    interval_assumed: bool,
+    loss_recorded: bool,
+    warnings: Vec<Warning>,
     timeline: Timeline,
 }
 
+/// What a reader found in a file.
+#[derive(Default)]
+struct Reading {
+    samples: Vec<Option<Nanos>>,
+    interval: Option<Nanos>,
+    /// The file has no way to show a lost ping.
+    hides_loss: bool,
+    warnings: Vec<Warning>,
+}
+
 impl Capture {
+    /// Reads a file, as [`parse`](Self::parse) does.
+    pub fn read(path: impl AsRef<Path>) -> Result<Capture, CaptureError> {
+        let name = path.as_ref().display().to_string();
+        match files::read(path.as_ref(), MAX_BYTES as u64) {
+            Ok(bytes) => Capture::parse(&name, &bytes),
+            Err(error) => Err(Fault::from(Problem::Unreadable(error.cause)).of(&name)),
+        }
+    }
+
+    /// Reads the output of `ping` or a table of round trips, in any language and encoding. `name`
+    /// is for messages.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Capture, CaptureError> {
+        let read = || {
+            if bytes.len() > MAX_BYTES {
+                return Err(Problem::TooLarge.into());
+            }
+            let text = clean::text(bytes)?;
+            if ping::recognises(&text) { ping::read(&text) } else { table::read(&text) }
+        };
+        read().and_then(|reading| Capture::new(name, reading)).map_err(|fault| fault.of(name))
+    }
+
     /// From one round trip, or `None` for a lost ping, for every `interval`.
     pub fn from_samples(
         name: &str,
         interval: Nanos,
         samples: Vec<Option<Nanos>>,
-    ) -> Option<Capture> {
-        let mut sorted_replies: Vec<Nanos> = samples.iter().flatten().copied().collect();
-        sorted_replies.sort_unstable();
-        if interval <= Nanos::ZERO || *sorted_replies.first()? < Nanos::ZERO {
-            return None;
+    ) -> Result<Capture, CaptureError> {
+        let reading = Reading { samples, interval: Some(interval), ..Reading::default() };
+        Capture::new(name, reading).map_err(|fault| fault.of(name))
+    }
+
+    fn new(name: &str, reading: Reading) -> Result<Capture, Fault> {
+        let Reading { samples, interval, hides_loss, mut warnings } = reading;
+        let (interval_assumed, interval) =
+            (interval.is_none(), interval.unwrap_or(DEFAULT_INTERVAL));
+        if samples.len() > MAX_SAMPLES {
+            return Err(Problem::TooManySamples.into());
         }
-        let timeline = Timeline::new(&samples, &sorted_replies, interval);
-        Some(Capture { name: name.to_owned(), interval, samples, sorted_replies, timeline })
+        if interval <= Nanos::ZERO {
+            return Err(Problem::NoInterval.into());
+        }
+        let replies = samples.iter().flatten().map(|rtt| believable(*rtt));
+        let mut sorted_replies = replies.collect::<Result<Vec<Nanos>, Problem>>()?;
+        sorted_replies.sort_unstable();
+        match (sorted_replies.len(), samples.len()) {
+            (0, 0) => return Err(Problem::NoSamples.into()),
+            (0, lost) => return Err(Problem::NoReplies { lost }.into()),
+            (replies @ ..FEW_REPLIES, _) => warnings.push(Warning::Short { replies }),
+            _ => {}
+        }
+        if interval > SPARSE_INTERVAL {
+            warnings.push(Warning::Sparse { interval, assumed: interval_assumed });
+        }
+        if hides_loss {
+            warnings.push(Warning::LossNotRecorded);
+        }
+        Ok(Capture {
+            name: name.to_owned(),
+            timeline: Timeline::new(&samples, &sorted_replies, interval),
+            samples,
+            sorted_replies,
+            interval,
+            interval_assumed,
+            loss_recorded: !hides_loss,
+            warnings,
+        })
+    }
+
+    /// The name or path that it was read under.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Each ping's round trip in the order of sending, or `None` if it was lost.
+    pub fn samples(&self) -> &[Option<Nanos>] {
+        &self.samples
+    }
+
+    /// The time from one sample to the next.
+    pub fn interval(&self) -> Nanos {
+        self.interval
+    }
+
+    /// What was read, in figures.
+    pub fn summary(&self) -> Summary {
+        Summary::of(self)
+    }
+
+    /// Reasons to trust this capture less, which the user should see.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     /// The round trip at a percentile of the replies, interpolated between neighbours.
@@ -48,6 +172,10 @@ impl Capture {
     pub(crate) fn one_way_loss(&self) -> Chance {
         playback::one_way_loss(self.sorted_replies.len(), self.samples.len())
     }
+}
+
+fn believable(rtt: Nanos) -> Result<Nanos, Problem> {
+    if (Nanos::ZERO..=MAX_RTT).contains(&rtt) { Ok(rtt) } else { Err(Problem::OutOfRange(rtt)) }
 }
 
 impl fmt::Debug for Capture {

@@ -17,13 +17,18 @@ pub struct Link {
 impl Link {
     /// A perfect link that takes half of `rtt` each way.
     pub fn symmetric(rtt: Nanos) -> Link {
-        Link { up: Direction::new(rtt / 2), down: Direction::new(rtt - rtt / 2) }
+        Link::default().with_rtt(rtt)
     }
 
     /// A link that plays a capture.
     pub fn from_capture(capture: Arc<Capture>) -> Link {
         let way = Direction::from_capture(capture);
         Link { up: way.clone(), down: way }
+    }
+
+    /// Sets each way's delay to half of `rtt`. See [`Direction::with_delay`].
+    pub fn with_rtt(self, rtt: Nanos) -> Link {
+        Link { up: self.up.with_delay(rtt / 2), down: self.down.with_delay(rtt - rtt / 2) }
     }
 
     /// See [`Direction::with_jitter`].

@@ -6,13 +6,19 @@
 
 mod chance;
 mod channel;
+mod describe;
 mod direction;
 mod duplex;
+mod file;
+mod fingerprint;
 mod network;
 mod peers;
+mod preset;
 
 pub use chance::{Chance, ChanceError};
 pub use channel::{Arrivals, Channel};
+pub(crate) use describe::Millis;
 pub use direction::Direction;
 pub use duplex::Link;
 pub use network::Network;
+pub use preset::UnknownPreset;

@@ -2,6 +2,7 @@
 
 use super::{Channel, Link, peers};
 
+use crate::capture::Capture;
 use retick_core::PlayerId;
 use std::collections::BTreeMap;
 
@@ -65,6 +66,28 @@ impl Network {
         let (low, high) = (a.min(b), a.max(b));
         let (up, down) = self.peer_link(low, high).open(seed, connection(low, high));
         if a <= b { (up, down) } else { (down, up) }
+    }
+
+    /// Makes the same change to every link.
+    pub fn map(mut self, change: impl Fn(Link) -> Link) -> Network {
+        let entries = self.players.values_mut().chain(self.pairs.values_mut());
+        for link in entries.chain([&mut self.default]) {
+            *link = change(std::mem::take(link));
+        }
+        self
+    }
+
+    /// Each capture that a link plays, once, so that its summary and warnings can be shown.
+    pub fn captures(&self) -> Vec<&Capture> {
+        let links =
+            [&self.default].into_iter().chain(self.players.values()).chain(self.pairs.values());
+        let mut captures: Vec<&Capture> = Vec::new();
+        for way in links.flat_map(|link| [&link.up, &link.down]) {
+            let capture = way.capture.as_deref();
+            captures
+                .extend(capture.filter(|new| !captures.iter().any(|old| std::ptr::eq(*old, *new))));
+        }
+        captures
     }
 
     /// The highest id that has an entry, so that a caller can refuse a player who is not there.

@@ -2,10 +2,15 @@
 #![allow(clippy::float_arithmetic)]
 
 mod channel;
+mod file;
 mod network;
+mod ping;
 mod playback;
+mod real_captures;
+mod table;
 
 use retick_core::Nanos;
+use retick_net::capture::{Capture, Problem};
 use retick_net::link::{Chance, Channel};
 
 fn ms(millis: i64) -> Nanos {
@@ -14,6 +19,30 @@ fn ms(millis: i64) -> Nanos {
 
 fn percent(percent: f64) -> Chance {
     Chance::from_percent(percent).unwrap()
+}
+
+/// A capture's samples in milliseconds, with `x` for a lost ping: `20 x 21.5`.
+fn samples(capture: &Capture) -> String {
+    let spell = |rtt: &Option<Nanos>| rtt.map_or("x".into(), |rtt| rtt.as_millis_f64().to_string());
+    Vec::from_iter(capture.samples().iter().map(spell)).join(" ")
+}
+
+#[track_caller]
+fn parse(bytes: impl AsRef<[u8]>) -> Capture {
+    Capture::parse("test", bytes.as_ref()).unwrap()
+}
+
+#[track_caller]
+fn assert_reads(bytes: impl AsRef<[u8]>, expected: &str) {
+    let text = String::from_utf8_lossy(bytes.as_ref());
+    let read = Capture::parse("test", bytes.as_ref()).map(|capture| samples(&capture));
+    assert_eq!(read.as_deref(), Ok(expected), "in\n{text}");
+}
+
+#[track_caller]
+fn refusal(bytes: impl AsRef<[u8]>) -> (Option<usize>, Problem) {
+    let error = Capture::parse("test", bytes.as_ref()).unwrap_err();
+    (error.line, error.problem)
 }
 
 /// Sends `count` packets, `gap` apart, and gives each one's first delay.

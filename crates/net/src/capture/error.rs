@@ -1,0 +1,117 @@
+//! Why a capture is refused.
+
+use super::table::MAX_ROW_BYTES;
+use super::{MAX_BYTES, MAX_RTT, MAX_SAMPLES};
+use crate::link::Millis;
+use retick_core::Nanos;
+use retick_core::text::printable;
+
+/// How much of a user's text a message repeats.
+const MAX_QUOTED_CHARS: usize = 60;
+
+/// A capture that cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{}{}: {problem}",
+    printable(.name),
+    .line.map(|line| format!(":{line}")).unwrap_or_default()
+)]
+#[non_exhaustive]
+pub struct CaptureError {
+    /// The name or path of the file.
+    pub name: String,
+    /// The line at fault, from 1, if it is a single one.
+    pub line: Option<usize>,
+    /// The cause.
+    pub problem: Problem,
+}
+
+/// The cause of a [`CaptureError`]. Each message says what it means.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Problem {
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("the file is larger than the limit of {} MiB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("holds more than the limit of {MAX_SAMPLES} pings: keep a part of it")]
+    TooManySamples,
+    #[error("is {0}, not text: give the output of ping, or a CSV file of round trips")]
+    NotText(&'static str),
+    #[error("holds no samples: expected the reply lines of ping, or a CSV file of round trips")]
+    NoSamples,
+    #[error("holds no reply ({lost} sent, all lost), so there is no round trip to play")]
+    NoReplies { lost: usize },
+    #[error("the interval between samples must be above zero")]
+    NoInterval,
+    #[error("a round trip of {} is not from 0 to {}", Millis(*.0), Millis(MAX_RTT))]
+    OutOfRange(Nanos),
+    #[error(
+        "ping counted {counted} replies, but the file holds {found}, and the missing lines would \
+         pass for loss: save the whole output"
+    )]
+    RepliesMissing { counted: usize, found: usize },
+    #[error("no column of round trips among {}: name one `rtt_ms` in a header row", list(.0))]
+    NoColumn(Vec<String>),
+    #[error("the round trips could be any of {}: name the right one `rtt_ms`", list(.0))]
+    SeveralColumns(Vec<String>),
+    #[error("mixes pings to {} and to {}: keep the rows of one", quote(.0), quote(.1))]
+    SeveralHosts(String, String),
+    #[error("the row has {found} cells, but the table has {expected} columns")]
+    RaggedRow { found: usize, expected: usize },
+    #[error("a quote is not closed, and would swallow all rows below")]
+    UnclosedQuote,
+    #[error("the line is longer than the limit of {} KiB", MAX_ROW_BYTES >> 10)]
+    LongLine,
+    #[error("{} is not a round trip: write a number, or leave it empty for a lost ping", quote(.0))]
+    NotARoundTrip(String),
+    #[error("{} is not a sequence number", quote(.0))]
+    NotASequenceNumber(String),
+    #[error("{} could have decimals or thousands: write it with no thousands separator", quote(.0))]
+    AmbiguousNumber(String),
+    #[error(
+        "the median round trip is {0}, which does not look like milliseconds: name the column \
+         `rtt_ms`, `rtt_s` or `rtt_us`"
+    )]
+    AmbiguousUnit(String),
+    #[error("a round trip of 0 among far longer ones: if the ping was lost, leave the cell empty")]
+    AmbiguousZero,
+}
+
+/// A [`CaptureError`] that does not know its file yet.
+pub(super) struct Fault {
+    line: Option<usize>,
+    problem: Problem,
+}
+
+impl Problem {
+    pub(super) fn at(self, line: usize) -> Fault {
+        Fault { line: Some(line), problem: self }
+    }
+}
+
+impl From<Problem> for Fault {
+    fn from(problem: Problem) -> Fault {
+        Fault { line: None, problem }
+    }
+}
+
+impl Fault {
+    pub fn of(self, name: &str) -> CaptureError {
+        CaptureError { name: name.to_owned(), line: self.line, problem: self.problem }
+    }
+}
+
+fn quote(text: &str) -> String {
+    match text.char_indices().nth(MAX_QUOTED_CHARS) {
+        Some((end, _)) => format!("`{}…`", printable(&text[..end])),
+        None => format!("`{}`", printable(text)),
+    }
+}
+
+fn list(names: &[String]) -> String {
+    const MAX_LISTED: usize = 12;
+    let listed = Vec::from_iter(names.iter().take(MAX_LISTED).map(|name| quote(name))).join(", ");
+    if names.len() > MAX_LISTED { listed + ", …" } else { listed }
+}

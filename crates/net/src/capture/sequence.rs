@@ -1,0 +1,121 @@
+//! Putting numbered pings back in the order in which they were sent.
+
+use super::interval::Stamp;
+use super::{MAX_SAMPLES, Problem};
+use retick_core::Nanos;
+use std::collections::BTreeMap;
+
+/// ICMP counts in 16 bits.
+const WRAP: i64 = 1 << 16;
+/// A number up to this far behind the highest is a late reply. Any other is ahead.
+const MAX_LATENESS: i64 = 8_192;
+/// A new run shows a number below this, even if it loses its first pings...
+const FRESH_NUMBERS: i64 = 16;
+/// ...and is told from a late reply or a wrap by a jump of more than this.
+const RESTART_JUMP: i64 = 1_024;
+
+/// What is known of one ping.
+#[derive(Clone, Copy)]
+pub(super) struct Ping<'a> {
+    pub outcome: Outcome,
+    pub time: Option<Nanos>,
+    /// Who answered, as far as it takes to tell two hosts apart.
+    pub source: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Reply(Nanos),
+    Lost,
+    /// It came back, but its line does not say when. It is left out, for it is no loss.
+    Unreadable,
+}
+
+impl Ping<'_> {
+    pub const LOST: Ping<'static> = Ping { outcome: Outcome::Lost, time: None, source: "" };
+}
+
+/// The pings of one run, by their unwrapped numbers. A number that is skipped is a lost ping.
+#[derive(Default)]
+pub(super) struct Sequence<'a>(BTreeMap<i64, Ping<'a>>);
+
+impl<'a> Sequence<'a> {
+    /// The lowest and the highest number.
+    pub fn range(&self) -> Option<(i64, i64)> {
+        Some((*self.0.first_key_value()?.0, *self.0.last_key_value()?.0))
+    }
+
+    /// How many pings there are from the lowest number to the highest.
+    pub fn sent(&self) -> usize {
+        self.range().map_or(0, |(first, last)| (last - first + 1) as usize)
+    }
+
+    pub fn answered(&self) -> usize {
+        self.0.values().filter(|ping| ping.outcome != Outcome::Lost).count()
+    }
+
+    /// Whether the count has begun again: it fell to the start, or a host answers a number twice
+    /// and nothing marks that as a duplicate.
+    pub fn restarts_at(&self, number: i64, ping: &Ping<'_>) -> bool {
+        let Some((_, highest)) = self.range() else { return false };
+        let unwrapped = self.unwrap(number);
+        let repeats = |earlier: &Ping<'_>| {
+            ![earlier.outcome, ping.outcome].contains(&Outcome::Lost)
+                && earlier.source == ping.source
+        };
+        (number < FRESH_NUMBERS && (unwrapped - highest).abs() > RESTART_JUMP)
+            || self.0.get(&unwrapped).is_some_and(repeats)
+    }
+
+    /// Notes a ping under the number that was printed, and tells whether it is news. The first
+    /// reply counts, even after a timeout.
+    pub fn insert(&mut self, number: i64, ping: Ping<'a>) -> Result<bool, Problem> {
+        let known = self.0.entry(self.unwrap(number)).or_insert(Ping::LOST);
+        let is_news = known.outcome == Outcome::Lost;
+        if is_news {
+            *known = ping;
+        }
+        if self.sent() > MAX_SAMPLES { Err(Problem::TooManySamples) } else { Ok(is_news) }
+    }
+
+    fn unwrap(&self, number: i64) -> i64 {
+        let Some((_, highest)) = self.range() else { return number };
+        let behind = (highest - number).rem_euclid(WRAP);
+        if behind <= MAX_LATENESS { highest - behind } else { highest - behind + WRAP }
+    }
+
+    /// Every ping from the lowest number to the highest.
+    pub fn pings(&self) -> impl Iterator<Item = Ping<'a>> {
+        let mut next = self.range().map_or(0, |(first, _)| first);
+        self.0.iter().flat_map(move |(number, ping)| {
+            let skipped = number - std::mem::replace(&mut next, number + 1);
+            std::iter::repeat_n(Ping::LOST, skipped as usize).chain([*ping])
+        })
+    }
+}
+
+/// The samples of a whole file, run after run.
+#[derive(Default)]
+pub(super) struct Series {
+    pub samples: Vec<Option<Nanos>>,
+    pub stamps: Vec<Stamp>,
+}
+
+impl Series {
+    pub fn extend<'a>(&mut self, pings: impl IntoIterator<Item = Ping<'a>>) -> Result<(), Problem> {
+        for ping in pings {
+            let sample = match ping.outcome {
+                Outcome::Reply(rtt) => Some(rtt),
+                Outcome::Lost => None,
+                Outcome::Unreadable => continue,
+            };
+            let index = self.samples.len();
+            if index == MAX_SAMPLES {
+                return Err(Problem::TooManySamples);
+            }
+            self.stamps.extend(ping.time.map(|time| Stamp { index, time }));
+            self.samples.push(sample);
+        }
+        Ok(())
+    }
+}

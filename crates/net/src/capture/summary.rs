@@ -1,0 +1,80 @@
+//! A capture in figures.
+
+use super::Capture;
+use crate::link::{Chance, Millis};
+use retick_core::Nanos;
+use serde::Serialize;
+use std::fmt;
+
+/// What a capture holds. Round trips are over the replies, with interpolated percentiles.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// All pings, answered or lost.
+    pub samples: usize,
+    /// The pings that were answered.
+    pub replies: usize,
+    /// The pings that were lost, or `None` if the file does not record them.
+    pub lost: Option<usize>,
+    /// `lost` as a share of `samples`, which is the loss of both directions together.
+    pub loss_percent: Option<f64>,
+    /// The shortest round trip.
+    pub min_ms: f64,
+    /// The mean round trip.
+    pub mean_ms: f64,
+    /// The median round trip.
+    pub median_ms: f64,
+    /// The 95th percentile of the round trips.
+    pub p95_ms: f64,
+    /// The longest round trip.
+    pub max_ms: f64,
+    /// The time from one sample to the next.
+    pub interval_ms: f64,
+    /// Whether the file has no times, so that the interval is `ping`'s default.
+    pub interval_assumed: bool,
+}
+
+impl Summary {
+    pub(super) fn of(capture: &Capture) -> Summary {
+        let (samples, replies) = (capture.samples.len(), capture.sorted_replies.len());
+        let lost = capture.loss_recorded.then_some(samples - replies);
+        let total = capture.sorted_replies.iter().fold(Nanos::ZERO, |total, rtt| total + *rtt);
+        Summary {
+            samples,
+            replies,
+            lost,
+            loss_percent: lost.map(|lost| Chance::ratio(lost as u64, samples as u64).as_percent()),
+            min_ms: capture.percentile(0).as_millis_f64(),
+            mean_ms: (total / replies as i64).as_millis_f64(),
+            median_ms: capture.percentile(50).as_millis_f64(),
+            p95_ms: capture.percentile(95).as_millis_f64(),
+            max_ms: capture.percentile(100).as_millis_f64(),
+            interval_ms: capture.interval.as_millis_f64(),
+            interval_assumed: capture.interval_assumed,
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ms = |millis| Millis(super::number::nanos(millis, super::number::MILLISECOND));
+        let plural = if self.samples == 1 { "" } else { "s" };
+        let assumed = if self.interval_assumed { " (assumed)" } else { "" };
+        write!(
+            f,
+            "{} sample{plural}, one every {}{assumed}; ",
+            self.samples,
+            ms(self.interval_ms)
+        )?;
+        match self.lost.zip(self.loss_percent) {
+            Some((lost, percent)) => {
+                write!(f, "{} replies, {lost} lost ({percent:.2}%)", self.replies)?
+            }
+            None => f.write_str("loss not recorded")?,
+        }
+        let [min, mean, median, p95, max] =
+            [self.min_ms, self.mean_ms, self.median_ms, self.p95_ms, self.max_ms].map(ms);
+        write!(f, "; round trip min {min}, mean {mean}, median {median}, ")?;
+        write!(f, "95th percentile {p95}, max {max}")
+    }
+}

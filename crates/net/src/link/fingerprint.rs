@@ -1,0 +1,65 @@
+//! One number for all that decides the fate of a network's packets.
+
+use super::direction::{Effect, Incident};
+use super::{Direction, Link, Network};
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// Stands for "none" among times, which are never negative where it is used.
+const ABSENT: i64 = -1;
+
+impl Network {
+    /// XXH3 of every setting and every captured sample, the same on all machines. A capture's name,
+    /// path and encoding are no part of it.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hash = Hash(Xxh3Default::new());
+        hash.link(&self.default);
+        for (player, link) in &self.players {
+            hash.words([player.0.into(), ABSENT]);
+            hash.link(link);
+        }
+        for ((a, b), link) in &self.pairs {
+            hash.words([a.0.into(), b.0.into()]);
+            hash.link(link);
+        }
+        hash.0.digest()
+    }
+}
+
+struct Hash(Xxh3Default);
+
+impl Hash {
+    fn words(&mut self, words: impl IntoIterator<Item = i64>) {
+        words.into_iter().for_each(|word| self.0.update(&word.to_le_bytes()));
+    }
+
+    fn link(&mut self, link: &Link) {
+        self.direction(&link.up);
+        self.direction(&link.down);
+    }
+
+    fn direction(&mut self, direction: &Direction) {
+        // With no `..`, a new setting does not compile until it is hashed.
+        let Direction {
+            capture,
+            delay,
+            jitter,
+            loss,
+            burst,
+            reorder,
+            reorder_delay,
+            duplicates,
+            incidents,
+        } = direction;
+        self.words([delay, jitter, burst, reorder_delay].map(|time| time.0));
+        self.words([loss, reorder, duplicates].map(|chance| chance.parts() as i64));
+        self.words([incidents.len() as i64]);
+        for Incident { from, to, period, effect } in incidents {
+            let extra = if let Effect::Spike(extra) = effect { extra.0 } else { ABSENT };
+            self.words([from.0, to.0, period.0, extra]);
+        }
+        let samples = capture.as_ref().map_or(&[][..], |capture| capture.samples());
+        self.words([capture.as_ref().map_or(ABSENT, |capture| capture.interval().0)]);
+        self.words([samples.len() as i64]);
+        self.words(samples.iter().map(|sample| sample.map_or(ABSENT, |rtt| rtt.0)));
+    }
+}
