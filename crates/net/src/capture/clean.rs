@@ -22,6 +22,9 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, Problem> {
         return Err(Problem::NotText(kind));
     }
     let decoded = retick_core::text::decode(bytes);
+    if is_binary(&decoded) {
+        return Err(Problem::NotText("binary data"));
+    }
     let mut text = String::with_capacity(decoded.len());
     let mut chars = decoded.chars().peekable();
     while let Some(c) = chars.next() {
@@ -37,6 +40,15 @@ pub(super) fn text(bytes: &[u8]) -> Result<String, Problem> {
         }
     }
     Ok(text)
+}
+
+/// Enough arbitrary bytes hold something that looks like a reply. Several in a hundred are control
+/// characters that neither a terminal nor an editor writes.
+fn is_binary(text: &str) -> bool {
+    const SAMPLE_BYTES: usize = 64 << 10;
+    let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
+    let is_foreign = |byte: &&u8| matches!(byte, 0x01..=0x06 | 0x10..=0x19 | 0x1c..=0x1f);
+    sample.iter().filter(is_foreign).count() > 4 + sample.len() / 100
 }
 
 /// Skips the rest of a colour code or a window title, but never a line end.

@@ -316,6 +316,9 @@ fn files_without_a_round_trip_are_refused_with_the_cause() {
     assert_eq!(refusal(format!("{BANNER}{}", totals(5, 0))).1, Problem::NoReplies { lost: 5 });
     assert_eq!(refusal("Request timed out.\n".repeat(4)).1, Problem::NoReplies { lost: 4 });
     assert!(matches!(refusal(b"PK\x03\x04 1,2\n").1, Problem::NotText(_)));
+    let mut random = Random::keyed(&[3]);
+    let noise = Vec::from_iter((0..4_096).map(|_| random.next_u64() as u8));
+    assert_eq!(refusal(noise).1, Problem::NotText("binary data"));
     let absurd = replies([1, 2]).replace("22 ms", "9999999 ms");
     assert_eq!(refusal(absurd), (Some(2), Problem::OutOfRange(ms(9_999_999))));
     let missing = Capture::read("no\x1bsuch.txt").unwrap_err().to_string();
