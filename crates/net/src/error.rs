@@ -23,6 +23,12 @@ pub enum NetError {
         /// After how long.
         waited: Nanos,
     },
+    /// The other peers have given this one up, and play on without it.
+    #[error("the others heard nothing of {player} for too long, and play on without them")]
+    Dropped {
+        /// Who was given up.
+        player: PlayerId,
+    },
     /// A machine's confirmed state is not what it should be.
     #[error("{machine} is out of sync at tick {tick}{}", differences.first().map(|d| format!(": {d}")).unwrap_or_default())]
     Desync {

@@ -116,6 +116,9 @@ pub struct Settings {
     pub stamp_tolerance: Nanos,
     /// How long a machine waits on a dead link before it gives up.
     pub timeout: Nanos,
+    /// Peers: after how much silence the rest give a peer up, and play on with that player idle.
+    /// With `None` they wait, and end the match at the `timeout`.
+    pub drop_after: Option<Nanos>,
 }
 
 impl Settings {
@@ -124,6 +127,8 @@ impl Settings {
     pub const MAX_PEER_LEAD: u32 = 62;
     /// The longest fixed interpolation delay.
     pub const MAX_INTERPOLATION: Nanos = Nanos::from_millis(500);
+    /// The least [`Settings::drop_after`]. A stalled peer only speaks five times a second.
+    pub const MIN_DROP_AFTER: Nanos = Nanos::from_secs(1);
     /// The most seats in a match, since sets of players are bit masks.
     pub const MAX_PLAYERS: u8 = 32;
 
@@ -140,6 +145,7 @@ impl Settings {
             rewind_by: RewindBy::Stamp,
             stamp_tolerance: Nanos::from_millis(200),
             timeout: Nanos::from_secs(10),
+            drop_after: None,
         }
     }
 
@@ -167,6 +173,11 @@ impl Settings {
             format!(
                 "the interpolation delay must be 0 to {} ms",
                 Self::MAX_INTERPOLATION.as_millis_f64()
+            )
+        } else if self.drop_after.is_some_and(|after| after < Self::MIN_DROP_AFTER) {
+            format!(
+                "a peer cannot be dropped in less than {} ms",
+                Self::MIN_DROP_AFTER.as_millis_f64()
             )
         } else {
             return Ok(());

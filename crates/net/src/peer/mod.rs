@@ -1,5 +1,7 @@
 //! A player's machine under the rollback models.
 
+mod loss;
+mod roster;
 mod session;
 mod sync;
 mod wire;
@@ -9,9 +11,12 @@ use crate::playout::Playout;
 use crate::timeline::Timeline;
 use crate::{Address, Model, NetError, Notice, Packet, Seat, Settings, TickRecord, Turn, View};
 use ggrs::{GgrsRequest, InputStatus};
+use loss::Loss;
 use retick_core::{Game, Input, Machine, Nanos, PlayerId, Setup, Stamp, State, Tick, ViewTime};
+use roster::{Roster, bit};
 use session::{Requests, Session};
 use sync::TimeSync;
+use wire::Incoming;
 
 /// How often a stalled peer repeats its inputs. It is GGRS's own interval.
 const RESEND_INTERVAL: Nanos = Nanos::from_millis(200);
@@ -22,6 +27,7 @@ pub struct Peer<G: Game> {
     settings: Settings,
     tick_length: Nanos,
     session: Session<G::Input>,
+    loss: Option<Loss<G::Input>>,
     timeline: Timeline<G>,
     feed: Feed<G::Event>,
     sync: TimeSync,
@@ -55,6 +61,9 @@ impl<G: Game> Peer<G> {
             settings: settings.clone(),
             tick_length,
             session,
+            loss: settings.drop_after.map(|after| {
+                Loss::new(Roster::new(me, setup.players, settings.input_delay), after, start)
+            }),
             timeline: Timeline::new(G::new(setup)?),
             feed: Feed::new(),
             sync: TimeSync::new(setup.players, tick_length),
@@ -81,31 +90,37 @@ impl<G: Game> Peer<G> {
             match request {
                 // Every step saves its result, so there is nothing left to save here.
                 GgrsRequest::SaveGameState { cell, frame } => {
-                    let checksum = |_| self.timeline.kept(Tick(frame as u32)).checksum().into();
+                    let checksum = |_| match self.session.is_stand_in(frame) {
+                        true => 0,
+                        false => self.timeline.kept(self.session.tick(frame)).checksum().into(),
+                    };
                     cell.save(frame, None, self.settings.desync_interval.map(checksum));
                 }
                 GgrsRequest::LoadGameState { frame, .. } => {
-                    let tick = Tick(frame as u32);
+                    let tick = self.session.tick(frame);
                     depth = self.timeline.present().since(tick);
                     self.timeline.roll_back(tick);
                     self.feed.rolled_back(tick);
                 }
-                GgrsRequest::AdvanceFrame { inputs } => {
-                    let guesses = inputs
-                        .iter()
-                        .enumerate()
-                        .filter(|(_, (_, status))| *status == InputStatus::Predicted);
-                    let machine =
-                        Machine::new(Some(self.me), guesses.map(|(player, _)| 1 << player).sum());
-                    let tick = self.timeline.present();
-                    self.feed.simulated(
-                        tick,
-                        self.timeline.step(machine, inputs.iter().map(|(input, _)| *input)),
-                    );
-                }
+                GgrsRequest::AdvanceFrame { inputs } => self.step(&inputs),
             }
         }
         depth
+    }
+
+    /// Steps with the inputs of the session's members. A lost player is idle.
+    fn step(&mut self, members: &[(G::Input, InputStatus)]) {
+        let (tick, players) = (self.timeline.present(), PlayerId::all(self.last_heard.len() as u8));
+        let member = |player| self.session.handle(player).map(|handle| members[handle]);
+        let is_guess = |player: &_| matches!(member(*player), Some((_, InputStatus::Predicted)));
+        let machine = Machine::new(Some(self.me), players.clone().filter(is_guess).map(bit).sum());
+        // With an input delay, the survivors of a loss can have agreed on ticks beyond the present.
+        let agreed = self.loss.as_ref().and_then(|loss| loss.roster.final_inputs(tick));
+        let input = |player: PlayerId| match agreed {
+            Some(inputs) => inputs[player.index()],
+            None => member(player).map(|(input, _)| input).unwrap_or_default(),
+        };
+        self.feed.simulated(tick, self.timeline.step(machine, players.map(input)));
     }
 
     fn advance(&mut self, now: Nanos, input: G::Input, shown: ViewTime) -> Result<Turn, NetError> {
@@ -113,8 +128,11 @@ impl<G: Game> Peer<G> {
         let tick = self.timeline.present();
         let input_tick = tick + self.settings.input_delay;
         let stamp = if self.playout.is_some() { shown.stamp(input_tick) } else { Stamp::NOW };
-        let requests =
-            self.session.advance(input.stamp().map_or(input, |_| input.with_stamp(stamp)))?;
+        let input = input.stamp().map_or(input, |_| input.with_stamp(stamp));
+        let requests = self.session.advance(input)?;
+        if let Some(loss) = &mut self.loss {
+            loss.roster.gave(input);
+        }
         let resimulated = self.fulfil(requests);
         self.send(now, Some(tick));
 
@@ -124,6 +142,9 @@ impl<G: Game> Peer<G> {
             confirmed.start.until(confirmed.end).filter_map(|tick| self.timeline.record(tick))
         {
             self.feed.confirmed(record.tick, record.events);
+            if let Some(loss) = &mut self.loss {
+                loss.roster.confirmed(record.tick, record.inputs);
+            }
         }
         self.feed.end_turn(confirmed.end);
         self.shown = match &mut self.playout {
@@ -143,13 +164,21 @@ impl<G: Game> Peer<G> {
         Ok(Turn { input_tick: Some(input_tick), stalled: false, stepped, resimulated, confirmed })
     }
 
+    fn is_halted(&self) -> bool {
+        self.loss.as_ref().is_some_and(|loss| loss.roster.is_halted())
+    }
+
     fn stall(&mut self, now: Nanos) -> Result<Turn, NetError> {
-        self.send(now, None);
+        if !self.is_halted() {
+            self.send(now, None);
+        }
         self.due += self.tick_length;
         let others =
             (0..).map(PlayerId).zip(&self.last_heard).filter(|(player, _)| *player != self.me);
         match others.min_by_key(|(_, heard)| **heard) {
-            Some((other, _)) if now - self.last_advanced > self.settings.timeout => {
+            Some((other, _))
+                if self.loss.is_none() && now - self.last_advanced > self.settings.timeout =>
+            {
                 Err(NetError::Silent {
                     player: self.me,
                     other: Address::Player(other),
@@ -162,8 +191,10 @@ impl<G: Game> Peer<G> {
 
     /// Sends the replies of this turn, and the inputs if it `stepped` or they are due again.
     fn send(&mut self, now: Nanos, stepped: Option<Tick>) {
+        let lost = self.session.lost();
         let mut post = |to, timing, body: &[u8]| {
-            self.outbox.push(Packet { to: Address::Player(to), bytes: wire::seal(timing, body) });
+            self.outbox
+                .push(Packet { to: Address::Player(to), bytes: wire::seal(lost, timing, body) });
         };
         self.session.take_replies(stepped.is_some(), |to, body| post(to, None, body));
         if stepped.is_some() || now - self.last_sent >= RESEND_INTERVAL {
@@ -181,7 +212,23 @@ impl<G: Game> Peer<G> {
             }
             _ => return None,
         };
-        let (timing, body, body_bytes) = wire::open(bytes)?;
+        if self.loss.as_mut().is_some_and(|loss| loss.turns_away(from)) {
+            return Some(());
+        }
+        let (timing, body, body_bytes) = match wire::open(bytes)? {
+            Incoming::Halt(halt) => return self.accept_halt(now, from, halt),
+            Incoming::Message { lost, timing, body, body_bytes }
+                if lost == self.session.lost() && !self.is_halted() =>
+            {
+                (timing, body, body_bytes)
+            }
+            // Around a loss, packets of the sessions before and after it are still signs of life.
+            Incoming::Message { lost, .. } => {
+                (lost & !self.lost() == 0).then_some(())?;
+                self.last_heard[from.index()] = now;
+                return Some(());
+            }
+        };
         self.session.deliver(from, &body, body_bytes).then_some(())?;
         self.last_heard[from.index()] = now;
         if let Some(timing) = timing {
@@ -206,11 +253,13 @@ impl<G: Game> Seat<G> for Peer<G> {
 
     fn turn(&mut self, now: Nanos, input: G::Input, shown: ViewTime) -> Result<Turn, NetError> {
         self.feed.begin_turn();
-        let turn = if self.session.may_advance() {
+        let resimulated = self.mind_losses(now)?;
+        let mut turn = if !self.is_halted() && self.session.may_advance() {
             self.advance(now, input, shown)
         } else {
             self.stall(now)
         }?;
+        turn.resimulated = turn.resimulated.max(resimulated);
         match self.session.desync() {
             Some((tick, other)) => Err(NetError::Desync {
                 machine: Address::Player(other),

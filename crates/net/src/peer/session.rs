@@ -5,6 +5,7 @@
 //! passes a filter, and only what our own calls caused gets through. Resending, stalling, time-outs
 //! and time sync are done by [`Peer`](super::Peer), in the time that it is handed.
 
+use super::roster::bit;
 use super::wire::{self, Body, Kind, Outgoing};
 use crate::{NetError, Settings};
 use ggrs::{
@@ -21,6 +22,8 @@ use std::time::Duration;
 const MAX_UNACKNOWLEDGED: i32 = 127;
 /// Messages from one peer that may wait for one turn. After a spike, seconds of them come at once.
 const MAX_WAITING: u32 = 1024;
+/// A checksum of a tick further back is of no use, and GGRS would keep it for ever.
+const MAX_CHECKSUM_AGE: i32 = 1024;
 /// Five round trips of handshake, and some to spare.
 const MAX_OPENING_ROUNDS: usize = 32;
 const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
@@ -58,7 +61,9 @@ impl ggrs::NonBlockingSocket<PlayerId> for Socket {
 #[derive(Clone, Default)]
 struct Remote {
     magic: u16,
+    /// The newest frames that it has of this peer's inputs, and this peer of its.
     acknowledged: i32,
+    received: i32,
     waiting: u32,
     /// The body of the last input message to this peer.
     last_input: Vec<u8>,
@@ -68,6 +73,13 @@ pub(super) struct Session<I: Input> {
     ggrs: P2PSession<Config<I>>,
     mail: Rc<RefCell<Mail>>,
     me: PlayerId,
+    /// The players of this session, by their GGRS handles, and the set of those who are left out.
+    members: Vec<PlayerId>,
+    lost: u32,
+    /// The tick of GGRS's frame 0.
+    base: Tick,
+    tick_rate: u32,
+    /// By player.
     remotes: Vec<Remote>,
     input_delay: i32,
     window: i32,
@@ -87,18 +99,49 @@ impl<I: Input> Session<I> {
         tick_rate: u32,
         settings: &Settings,
     ) -> Result<(Self, Requests<I>), NetError> {
+        Session::open_at(Tick(0), me, players, 0, tick_rate, settings)
+    }
+
+    /// A session without the players `lost`, whose opening ends just before the tick `agreed`.
+    pub fn successor(
+        &self,
+        lost: u32,
+        agreed: Tick,
+        settings: &Settings,
+    ) -> Result<(Self, Requests<I>), NetError> {
+        let base = agreed.back(settings.input_delay + 1);
+        Session::open_at(base, self.me, self.remotes.len() as u8, lost, self.tick_rate, settings)
+    }
+
+    fn open_at(
+        base: Tick,
+        me: PlayerId,
+        players: u8,
+        lost: u32,
+        tick_rate: u32,
+        settings: &Settings,
+    ) -> Result<(Self, Requests<I>), NetError> {
+        let members: Vec<_> =
+            PlayerId::all(players).filter(|player| lost & bit(*player) == 0).collect();
         let window = settings.prediction_window.unwrap_or(settings.widest_window());
         let mail = Rc::new(RefCell::new(Mail::default()));
-        let ggrs = build(me, players, tick_rate, window, settings)
+        let ggrs = build(me, &members, tick_rate, window, settings)
             .and_then(|builder| builder.start_p2p_session(Socket(mail.clone())))
             .map_err(NetError::ggrs)?;
         let input_delay = settings.input_delay as i32;
         let remotes =
-            vec![Remote { acknowledged: input_delay, ..Remote::default() }; players.into()];
+            vec![
+                Remote { acknowledged: input_delay, received: input_delay, ..Remote::default() };
+                players.into()
+            ];
         let mut session = Session {
             ggrs,
             mail,
             me,
+            members,
+            lost,
+            base,
+            tick_rate,
             remotes,
             input_delay,
             window: window as i32,
@@ -130,14 +173,33 @@ impl<I: Input> Session<I> {
         }
     }
 
-    /// The tick of the newest input that this peer has given.
+    pub fn lost(&self) -> u32 {
+        self.lost
+    }
+
+    /// The GGRS handle of a player who is in this session.
+    pub fn handle(&self, player: PlayerId) -> Option<usize> {
+        let lost_before = (self.lost & (bit(player) - 1)).count_ones() as usize;
+        (self.lost & bit(player) == 0).then(|| player.index() - lost_before)
+    }
+
+    pub fn tick(&self, frame: i32) -> Tick {
+        self.base + frame as u32
+    }
+
+    /// Whether a frame is of a later session's opening, which stands in for ticks that were played.
+    pub fn is_stand_in(&self, frame: i32) -> bool {
+        self.lost != 0 && frame <= self.input_delay
+    }
+
+    /// The frame of the newest input that this peer has given.
     fn newest_input(&self) -> i32 {
         self.ggrs.current_frame() - 1 + self.input_delay
     }
 
     /// The ticks before this one have every player's input.
     pub fn inputs_until(&self) -> Tick {
-        Tick((self.ggrs.confirmed_frame() + 1) as u32)
+        self.tick(self.ggrs.confirmed_frame() + 1)
     }
 
     /// Hands GGRS a message, unless no honest peer could have sent it: GGRS trusts its peers, and
@@ -147,7 +209,7 @@ impl<I: Input> Session<I> {
         let furthest = newest + self.window + self.input_delay + 1;
         let acknowledged = match *body {
             Body::Input { ref statuses, disconnect: false, start_frame, ack_frame, inputs }
-                if statuses.len() == self.remotes.len()
+                if statuses.len() == self.members.len()
                     && statuses.iter().all(|(disconnected, _)| !disconnected)
                     && (self.input_delay + 1..=furthest).contains(&start_frame)
                     && wire::count_inputs(inputs, &mut self.scratch)
@@ -158,7 +220,7 @@ impl<I: Input> Session<I> {
             Body::InputAck(ack_frame) => ack_frame,
             Body::ChecksumReport(_, frame)
                 if self.ggrs.desync_detection() != DesyncDetection::Off
-                    && (0..=furthest).contains(&frame) =>
+                    && ((newest - MAX_CHECKSUM_AGE).max(0)..=furthest).contains(&frame) =>
             {
                 0
             }
@@ -186,23 +248,38 @@ impl<I: Input> Session<I> {
     }
 
     fn is_within_window(&self) -> bool {
-        let acknowledges = |(peer, remote): (usize, &Remote)| {
-            peer == self.me.index()
-                || self.newest_input() - remote.acknowledged < MAX_UNACKNOWLEDGED
-        };
         self.ggrs.current_frame() - self.ggrs.confirmed_frame() <= self.window
-            && self.remotes.iter().enumerate().all(acknowledges)
+            && self.others(|remote| self.is_deaf(remote)) == 0
+    }
+
+    fn is_deaf(&self, remote: &Remote) -> bool {
+        self.newest_input() - remote.acknowledged >= MAX_UNACKNOWLEDGED
+    }
+
+    /// The set of the other members who pass a test.
+    fn others(&self, test: impl Fn(&Remote) -> bool) -> u32 {
+        let others = self.members.iter().filter(|player| **player != self.me);
+        others.filter(|player| test(&self.remotes[player.index()])).map(|player| bit(*player)).sum()
+    }
+
+    /// The set of the players that a stalled session waits for.
+    pub fn holding_up(&self) -> u32 {
+        match self.others(|remote| self.is_deaf(remote)) {
+            0 => self.others(|remote| remote.received <= self.ggrs.confirmed_frame()),
+            deaf => deaf,
+        }
     }
 
     pub fn advance(&mut self, input: I) -> Result<Requests<I>, NetError> {
-        self.ggrs.add_local_input(self.me.index(), input).map_err(NetError::ggrs)?;
+        let handle = self.handle(self.me).expect("a peer never gives itself up");
+        self.ggrs.add_local_input(handle, input).map_err(NetError::ggrs)?;
         self.ggrs.advance_frame().map_err(NetError::ggrs)
     }
 
     /// The earliest desync that GGRS has found since the last call.
     pub fn desync(&mut self) -> Option<(Tick, PlayerId)> {
         let desyncs = self.ggrs.events().filter_map(|event| match event {
-            GgrsEvent::DesyncDetected { frame, addr, .. } => Some((Tick(frame as u32), addr)),
+            GgrsEvent::DesyncDetected { frame, addr, .. } => Some((self.base + frame as u32, addr)),
             _ => None,
         });
         desyncs.min()
@@ -216,7 +293,12 @@ impl<I: Input> Session<I> {
         outbox.sort_by_key(|(peer, _)| *peer);
         for (peer, sent) in outbox.drain(..) {
             match sent.kind {
-                Kind::Reply => reply(peer, &sent.body),
+                Kind::Reply => {
+                    if let Some(Body::InputAck(frame)) = wire::body(&sent.body) {
+                        self.remotes[peer.index()].received = frame;
+                    }
+                    reply(peer, &sent.body);
+                }
                 Kind::Input if advanced => self.remotes[peer.index()].last_input = sent.body,
                 _ => {}
             }
@@ -234,7 +316,7 @@ impl<I: Input> Session<I> {
 
 fn build<I: Input>(
     me: PlayerId,
-    players: u8,
+    members: &[PlayerId],
     tick_rate: u32,
     window: u32,
     settings: &Settings,
@@ -243,7 +325,7 @@ fn build<I: Input>(
         .desync_interval
         .map_or(DesyncDetection::Off, |interval| DesyncDetection::On { interval });
     let builder = SessionBuilder::new()
-        .with_num_players(players.into())?
+        .with_num_players(members.len())?
         .with_fps(tick_rate as usize)?
         .with_input_delay(settings.input_delay as usize)
         // GGRS forgets the inputs that packets are coded against after twice its window. Were the
@@ -252,8 +334,8 @@ fn build<I: Input>(
         .with_desync_detection_mode(detection)
         .with_disconnect_timeout(NEVER)
         .with_disconnect_notify_delay(NEVER);
-    PlayerId::all(players).try_fold(builder, |builder, player| {
+    members.iter().enumerate().try_fold(builder, |builder, (handle, &player)| {
         let kind = if player == me { PlayerType::Local } else { PlayerType::Remote(player) };
-        builder.add_player(kind, player.index())
+        builder.add_player(kind, handle)
     })
 }

@@ -39,6 +39,13 @@ impl TimeSync {
         leads.theirs = timing.lead.map(|lead| LEAD_UNIT * lead.into());
     }
 
+    /// Stops keeping step with a set of players.
+    pub fn forget(&mut self, players: u32) {
+        let gone =
+            self.leads.iter_mut().enumerate().filter(|(player, _)| players >> player & 1 != 0);
+        gone.for_each(|(_, leads)| *leads = Leads::default());
+    }
+
     pub fn timing(&self, to: PlayerId, tick: Tick) -> Timing {
         let lead =
             self.leads[to.index()].mine.and_then(|lead| (lead.0 / LEAD_UNIT.0).try_into().ok());

@@ -4,11 +4,18 @@
 //! is bincode 2's standard one, as in `matchbox_socket`. A message's random magic number is left
 //! off the wire, so that sizes are the same from run to run.
 
+use super::roster::Halt;
+use retick_core::Input;
 use retick_core::codec::{self, Reader};
 use serde::{Deserialize, Serialize};
 
 /// No honest packet is near this: 128 ticks of an input of 100 bytes.
 const MAX_BYTES: usize = 16 << 10;
+
+/// A packet of the first session begins with the 0 or 1 of an optional [`Timing`]. These begin the
+/// packets that only a match with a lost peer has.
+const LATER_SESSION: u8 = 2;
+const HALT: u8 = 3;
 
 fn config() -> impl bincode::config::Config {
     bincode::config::standard().with_limit::<MAX_BYTES>()
@@ -76,19 +83,47 @@ impl Outgoing {
     }
 }
 
-pub(super) fn seal(timing: Option<Timing>, body: &[u8]) -> Vec<u8> {
+/// A packet, opened.
+pub(super) enum Incoming<'a, I> {
+    /// A GGRS message, of the session that goes without the players `lost`.
+    Message {
+        lost: u32,
+        timing: Option<Timing>,
+        body: Body<'a>,
+        body_bytes: &'a [u8],
+    },
+    Halt(Halt<I>),
+}
+
+pub(super) fn seal(lost: u32, timing: Option<Timing>, body: &[u8]) -> Vec<u8> {
     let mut packet = Vec::with_capacity(body.len() + 10);
+    if lost != 0 {
+        codec::write(&(LATER_SESSION, lost), &mut packet);
+    }
     codec::write(&timing, &mut packet);
     packet.extend_from_slice(body);
     packet
 }
 
-/// A packet's timing, its body, and that body's bytes.
-pub(super) fn open(packet: &[u8]) -> Option<(Option<Timing>, Body<'_>, &[u8])> {
+pub(super) fn seal_halt<I: Input>(halt: &Halt<I>) -> Vec<u8> {
+    codec::to_bytes(&(HALT, halt))
+}
+
+pub(super) fn open<I: Input>(packet: &[u8]) -> Option<Incoming<'_, I>> {
     let mut reader = Reader::new(packet);
+    let lost = match packet.split_first()? {
+        (&HALT, halt) => return codec::from_bytes(halt).ok().map(Incoming::Halt),
+        (&LATER_SESSION, _) => reader.value::<(u8, u32)>().ok()?.1,
+        _ => 0,
+    };
     let timing = reader.value().ok()?;
-    let (body, len) = bincode::serde::borrow_decode_from_slice(reader.rest(), config()).ok()?;
-    (len == reader.rest().len()).then_some((timing, body, reader.rest()))
+    let body_bytes = reader.rest();
+    Some(Incoming::Message { lost, timing, body: body(body_bytes)?, body_bytes })
+}
+
+pub(super) fn body(bytes: &[u8]) -> Option<Body<'_>> {
+    let (body, len) = bincode::serde::borrow_decode_from_slice(bytes, config()).ok()?;
+    (len == bytes.len()).then_some(body)
 }
 
 /// The message that GGRS would have got from a sender with this magic number.

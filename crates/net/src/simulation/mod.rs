@@ -35,8 +35,10 @@ pub struct Simulation<G: Game> {
     dues: Vec<Nanos>,
     wires: Wires,
     referee: Referee<G>,
-    /// How far each machine that decides has confirmed.
-    confirmed_by: Vec<Tick>,
+    /// How far each machine that decides has confirmed, unless it is a peer that was killed.
+    confirmed_by: Vec<Option<Tick>>,
+    /// Where peers can be dropped, a tick that only some have confirmed can still be taken back.
+    drops_peers: bool,
     newly_confirmed: Range<Tick>,
 }
 
@@ -78,7 +80,8 @@ impl<G: Game> Simulation<G> {
         }
         Ok(Simulation {
             now,
-            confirmed_by: vec![Tick(0); if has_server { 1 } else { seats.len() }],
+            confirmed_by: vec![Some(Tick(0)); if has_server { 1 } else { seats.len() }],
+            drops_peers: !has_server && settings.drop_after.is_some(),
             server,
             seats,
             offsets,
@@ -120,7 +123,7 @@ impl<G: Game> Simulation<G> {
         self.dues[place(Address::Server)] = server.due() - offset;
         if let Some(record) = served.and_then(|served| server.record(served.tick)) {
             self.referee.check(Address::Server, &record)?;
-            self.confirmed_by[0] = record.tick + 1;
+            self.confirmed_by[0] = Some(record.tick + 1);
         }
         self.newly_confirmed.end = self.referee.timeline.present();
         Ok(served)
@@ -151,18 +154,35 @@ impl<G: Game> Simulation<G> {
                     machine,
                     &seat.record(tick).expect("a peer keeps what it just confirmed"),
                 )?;
-                self.confirmed_by[player.index()] = tick + 1;
+                self.confirmed_by[player.index()] = Some(tick + 1);
             }
         }
-        self.newly_confirmed.end = self.referee.timeline.present();
+        self.newly_confirmed.end =
+            if self.drops_peers { self.verified() } else { self.referee.timeline.present() };
         Ok(turn)
+    }
+
+    /// Ends a machine without a word, as a crash would. What it has sent still arrives. Peers play
+    /// on without it if [`Settings::drop_after`] is set.
+    ///
+    /// # Panics
+    /// If there is no such machine.
+    pub fn kill(&mut self, machine: Address) {
+        self.dues[place(machine)] = Nanos(i64::MAX);
+        if let (Address::Player(player), true) = (machine, self.drops_peers) {
+            self.confirmed_by[player.index()] = None;
+            // Its last inputs may never have left it, so what it alone has confirmed is void.
+            if let Some(&furthest) = self.confirmed_by.iter().flatten().max() {
+                self.referee.roll_back(furthest);
+            }
+        }
     }
 
     /// Moves time on to a machine's turn, and returns its clock's offset.
     fn begin_turn(&mut self, machine: Address) -> Nanos {
         assert_eq!(machine, self.due(), "it is another machine's turn");
         self.now = self.dues[place(machine)];
-        self.referee.forget_before(self.verified());
+        self.referee.forget_before(self.verified().min(self.newly_confirmed.end));
         self.newly_confirmed.start = self.newly_confirmed.end;
         self.offsets[place(machine)]
     }
@@ -176,9 +196,9 @@ impl<G: Game> Simulation<G> {
         })
     }
 
-    /// The ticks before this one have been confirmed, and found right, on the server or on every peer.
+    /// The ticks before this one have been confirmed, and found right, on the server or on every living peer.
     pub fn verified(&self) -> Tick {
-        self.confirmed_by.iter().copied().min().unwrap_or_default()
+        self.confirmed_by.iter().flatten().copied().min().unwrap_or_default()
     }
 
     /// A player's machine.

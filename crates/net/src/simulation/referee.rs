@@ -41,6 +41,13 @@ impl<G: Game> Referee<G> {
         Err(NetError::Desync { machine, tick: record.tick + 1, differences })
     }
 
+    /// Takes back the ticks from `tick` on.
+    pub fn roll_back(&mut self, tick: Tick) {
+        let taken_back = self.timeline.present().since(tick) as usize;
+        self.checksums.truncate(self.checksums.len() - taken_back);
+        self.timeline.roll_back(tick);
+    }
+
     pub fn forget_before(&mut self, tick: Tick) {
         self.timeline.forget_before(tick);
         let kept = self.timeline.present().since(tick) as usize;

@@ -2,5 +2,6 @@
 
 mod agreement;
 mod events;
+mod loss;
 mod scene;
 mod server;

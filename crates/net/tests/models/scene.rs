@@ -128,7 +128,20 @@ impl Scene {
     /// Plays until `ticks` are verified. Players mostly walk forward, change keys every five
     /// ticks, and always fire.
     pub fn run(&mut self, ticks: u32) -> Result<&mut Scene, NetError> {
-        while self.simulation.verified() < Tick(ticks) {
+        self.run_while(|simulation| simulation.verified() < Tick(ticks))
+    }
+
+    /// Plays up to a time.
+    pub fn run_until(&mut self, time: Nanos) -> Result<&mut Scene, NetError> {
+        self.run_while(|simulation| simulation.now() < time)
+    }
+
+    fn run_while(
+        &mut self,
+        goes_on: impl Fn(&Simulation<Walk>) -> bool,
+    ) -> Result<&mut Scene, NetError> {
+        while goes_on(&self.simulation) {
+            assert!(self.simulation.now() < Nanos::from_secs(3600), "seed {} hangs", self.seed);
             match self.simulation.due() {
                 Address::Server => self.served.extend(self.simulation.serve()?),
                 Address::Player(player) => {
