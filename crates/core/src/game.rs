@@ -176,6 +176,22 @@ pub trait Game: Sized + 'static {
         Vec::new()
     }
 
+    /// [`Game::step_traced`] as a networked machine calls it.
+    fn step_traced_on(
+        &mut self,
+        _machine: Machine,
+        inputs: &[Self::Input],
+        events: &mut Vec<Self::Event>,
+    ) -> Vec<(String, Self::State)> {
+        self.step_traced(inputs, events)
+    }
+
+    /// Before the first step, picks by `seed` one of the orders that the game allows its systems to
+    /// run in. Returns false if it has no such choice.
+    fn shuffle_systems(&mut self, _seed: u64) -> bool {
+        false
+    }
+
     /// Checks the game's own invariants on a state, and names the first that is broken.
     fn check(&self, _state: &Self::State) -> Result<(), String> {
         Ok(())

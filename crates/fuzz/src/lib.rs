@@ -1,1 +1,76 @@
-//! Finds, shrinks and explains desyncs in deterministic games.
+//! Finds desyncs in deterministic games, shrinks them, and names the field that went wrong.
+//!
+//! Implement [`RollbackGame`] for a ggrs game, or `world::WorldGame` for a `bevy_ecs` world, and
+//! make a [`Fuzzer`] of it. The fuzzer draws cases, runs each straight through, and lets every
+//! [`Oracle`] reach the same ticks another way. The first disagreement is shrunk to a [`Repro`], and
+//! told in a [`Report`]. A [`Target`] does the same for any [`retick_core::Game`].
+//!
+//! ```
+//! use retick_fuzz::{Fuzzer, InputStatus, Options, RollbackGame, Start};
+//!
+//! #[derive(Clone, Default, serde::Serialize)]
+//! struct Tug {
+//!     rope: f32,
+//!     #[serde(skip)]
+//!     last_pull: f32,
+//! }
+//!
+//! impl RollbackGame for Tug {
+//!     type Input = bool;
+//!     type State = f32;
+//!
+//!     fn new(_: &Start) -> Self {
+//!         Tug::default()
+//!     }
+//!     fn advance(&mut self, inputs: &[(bool, InputStatus)], _local: usize) {
+//!         self.rope += self.last_pull;
+//!         self.last_pull = f32::from(inputs[0].0) - f32::from(inputs[1].0);
+//!     }
+//!     fn save(&self) -> f32 {
+//!         self.rope // `last_pull` is missing.
+//!     }
+//!     fn load(&mut self, rope: &f32) {
+//!         self.rope = *rope;
+//!     }
+//! }
+//!
+//! let report = Fuzzer::of::<Tug>().run(&Options::default())?;
+//! assert_eq!(report.failure.unwrap().repro.active_inputs(), 1);
+//! # Ok::<(), retick_fuzz::Error>(())
+//! ```
+
+mod bench;
+mod blame;
+mod case;
+mod error;
+mod finding;
+mod fuzzer;
+mod oracle;
+mod plain;
+mod players;
+mod process;
+mod raw;
+mod report;
+mod repro;
+mod search;
+mod shrink;
+mod target;
+mod testing;
+mod watchdog;
+#[cfg(feature = "bevy")]
+pub mod world;
+
+pub use error::Error;
+pub use finding::{Field, Finding, Kind};
+pub use fuzzer::{Fuzzer, Options};
+pub use ggrs::InputStatus;
+pub use oracle::Oracle;
+pub use plain::{Plain, RollbackGame, Start, Wire, from_bytes};
+pub use players::{Move, Turn};
+pub use process::Program;
+pub use proptest;
+pub use raw::raw_inputs;
+pub use report::{Failure, OracleCount, Report, Tally};
+pub use repro::Repro;
+pub use retick_core::codec::DecodeError;
+pub use target::Target;

@@ -1,0 +1,144 @@
+//! What went wrong in a game.
+
+use crate::Oracle;
+use retick_core::text::printable;
+use retick_core::{Difference, Value};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A finding lists this many fields, and counts the rest.
+const MAX_FIELDS: usize = 8;
+/// A value is cut to this many characters.
+const MAX_VALUE_CHARS: usize = 160;
+
+/// The sort of a [`Finding`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// Two ways to one tick gave different states or events.
+    Desync,
+    /// The game's own check failed.
+    Invariant,
+    /// The game panicked, or its process died.
+    Panic,
+    /// The game stopped making progress.
+    Hang,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Kind::Desync => "desync",
+            Kind::Invariant => "broken invariant",
+            Kind::Panic => "panic",
+            Kind::Hang => "hang",
+        })
+    }
+}
+
+/// One field with two values.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Field {
+    /// The top-level part of the state, such as `player 1`.
+    pub object: String,
+    /// The way from the object to the field. Empty for the object itself.
+    pub field: String,
+    /// The value in the straight run, if the field exists there.
+    pub expected: Option<String>,
+    /// The value in the oracle's run, if the field exists there.
+    pub actual: Option<String>,
+}
+
+impl Field {
+    /// Object and field in one, such as `player 1.body.position[0]`.
+    pub fn path(&self) -> String {
+        let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
+        format!("{}{dot}{}", self.object, self.field)
+    }
+}
+
+/// One way in which a game is not deterministic, or fails outright.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The oracle that was running.
+    pub oracle: Oracle,
+    /// What sort of fault it is.
+    pub kind: Kind,
+    /// The first tick whose state was wrong, or was never reached. Tick `n` follows `n` steps.
+    pub tick: u32,
+    /// The panic's message, the invariant's, or what else there is to say.
+    pub detail: Option<String>,
+    /// The system that first made the difference, in a game that is made of systems.
+    pub system: Option<String>,
+    /// The fields that differ, with the first to go wrong at the front.
+    pub fields: Vec<Field>,
+    /// How many more fields differ.
+    pub more_fields: usize,
+}
+
+impl Finding {
+    pub(crate) fn new(oracle: Oracle, kind: Kind, tick: usize) -> Self {
+        let tick = u32::try_from(tick).unwrap_or(u32::MAX);
+        Finding { oracle, kind, tick, detail: None, system: None, fields: vec![], more_fields: 0 }
+    }
+
+    pub(crate) fn saying(self, detail: impl fmt::Display) -> Self {
+        Finding { detail: Some(detail.to_string()), ..self }
+    }
+
+    pub(crate) fn with_fields(self, differences: &[Difference]) -> Self {
+        let field = |difference: &Difference| Field {
+            object: difference.object.clone(),
+            field: difference.field.clone(),
+            expected: difference.left.as_ref().map(short),
+            actual: difference.right.as_ref().map(short),
+        };
+        let fields = differences.iter().take(MAX_FIELDS).map(field).collect();
+        Finding { fields, more_fields: differences.len().saturating_sub(MAX_FIELDS), ..self }
+    }
+
+    /// Whether a shrunk case still shows the fault that it started from.
+    pub(crate) fn is_like(&self, other: &Finding) -> bool {
+        // A message's numbers change as the case shrinks; its words tell one fault from another.
+        let words = |finding: &Finding| -> String {
+            let detail = finding.detail.as_deref().unwrap_or_default();
+            detail.chars().filter(|c| c.is_alphabetic()).collect()
+        };
+        (self.oracle, self.kind) == (other.oracle, other.kind)
+            && (self.kind == Kind::Desync || words(self) == words(other))
+    }
+}
+
+fn short(value: &Value) -> String {
+    let mut text = value.to_string();
+    if let Some((end, _)) = text.char_indices().nth(MAX_VALUE_CHARS) {
+        text.replace_range(end.., "...");
+    }
+    text
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "  oracle   {}: {}", self.oracle, self.oracle.about())?;
+        write!(f, "  tick     {}", self.tick)?;
+        if let Some(system) = &self.system {
+            write!(f, "\n  system   {}", printable(system))?;
+        }
+        for field in &self.fields {
+            let [expected, actual] = [&field.expected, &field.actual]
+                .map(|value| printable(value.as_deref().unwrap_or("absent")));
+            let path = field.path();
+            write!(f, "\n  field    {}: expected {expected}, got {actual}", printable(&path))?;
+        }
+        if self.more_fields > 0 {
+            write!(f, "\n           and {} more", self.more_fields)?;
+        }
+        for (place, line) in self.detail.iter().flat_map(|detail| detail.lines()).enumerate() {
+            write!(f, "\n  {:8} {}", if place == 0 { "cause" } else { "" }, printable(line))?;
+        }
+        Ok(())
+    }
+}

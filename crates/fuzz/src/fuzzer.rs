@@ -1,0 +1,134 @@
+//! The front door: a game to fuzz, and the options of a run.
+
+use crate::bench::Subject;
+use crate::process::{Answer, MARK, Question};
+use crate::search::search;
+use crate::watchdog::watched;
+use crate::{Error, Failure, Kind, Oracle, Program, Report, Repro, Target};
+use retick_core::Game;
+use std::io::Write;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// What a run does. Without `time`, its [`Report`] follows from the game and these alone, whatever
+/// `jobs` is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// With its number, decides all of a case. 0 by default.
+    pub seed: u64,
+    /// The numbers of the cases to run. The first 500 by default.
+    pub cases: Range<u64>,
+    /// Ends the search after the first case that finishes later than this.
+    pub time: Option<Duration>,
+    /// How many threads run cases. 1 by default.
+    pub jobs: usize,
+    /// The oracles to use, which is all by default. The straight run is always made.
+    pub oracles: Vec<Oracle>,
+    /// How long one step may take before it counts as a hang. 5 s by default.
+    pub hang_after: Duration,
+    /// How to start this binary again, for [`Oracle::Process`].
+    pub second_process: Option<Program>,
+    /// How to start another build, for [`Oracle::Against`].
+    pub against: Option<Program>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            seed: 0,
+            cases: 0..500,
+            time: None,
+            jobs: 1,
+            oracles: Oracle::ALL.to_vec(),
+            hang_after: Duration::from_secs(5),
+            second_process: None,
+            against: None,
+        }
+    }
+}
+
+/// Fuzzes one game.
+#[derive(Clone)]
+pub struct Fuzzer {
+    subject: Arc<dyn Subject>,
+}
+
+impl Fuzzer {
+    /// A fuzzer for any [`Game`].
+    pub fn new<G: Game>(target: Target<G>) -> Self {
+        Fuzzer { subject: Arc::new(target) }
+    }
+
+    /// The game's name in reports and repro files.
+    pub fn name(&self) -> &str {
+        self.subject.name()
+    }
+
+    /// Runs cases until one fails, and shrinks that.
+    pub fn run(&self, options: &Options) -> Result<Report, Error> {
+        self.run_with_progress(options, |_| {})
+    }
+
+    /// [`Fuzzer::run`], which tells `progress` how many cases are done after each.
+    pub fn run_with_progress(
+        &self,
+        options: &Options,
+        mut progress: impl FnMut(u64),
+    ) -> Result<Report, Error> {
+        let mut report = search(&self.subject, options, &mut progress)?;
+        // Each attempt at shrinking a hang would leave a thread spinning.
+        if let Some(failure) = report.failure.take_if(|failure| failure.finding.kind != Kind::Hang)
+        {
+            let (subject, own_options, own) =
+                (self.subject.clone(), options.clone(), failure.clone());
+            let shrink = move |pulse| subject.bench(&own_options, pulse).shrink(own);
+            report.failure = Some(watched(options.hang_after, shrink)?.unwrap_or(failure));
+        }
+        Ok(report)
+    }
+
+    /// Puts a saved case to every oracle, starting with the one that found it.
+    pub fn rerun(&self, repro: &Repro, options: &Options) -> Result<Report, Error> {
+        let (subject, own_options, own) = (self.subject.clone(), options.clone(), repro.clone());
+        let rerun = move |pulse| subject.bench(&own_options, pulse).rerun(&own);
+        let mut report = self.subject.empty_report();
+        match watched(options.hang_after, rerun) {
+            Ok(Ok(outcome)) => report.extend(outcome),
+            Ok(Err(hang)) => {
+                (report.tally.cases, report.tally.distinct_ticks) = (1, repro.ticks().into());
+                report.failure = Some(Failure::new(hang, repro.clone()));
+            }
+            Err(error @ Error::Setup(_)) => return Err(repro.error(error)),
+            Err(error) => return Err(error),
+        }
+        Ok(report)
+    }
+
+    /// Runs cases for a fuzzer in another process, over stdin and stdout, until stdin ends. A
+    /// [`Program`] must lead here.
+    pub fn serve(&self, options: &Options) -> std::io::Result<()> {
+        let say = |line: &str| {
+            let mut stdout = std::io::stdout().lock();
+            writeln!(stdout, "{MARK}{line}").and_then(|()| stdout.flush())
+        };
+        say(self.name())?;
+        for line in std::io::stdin().lines() {
+            let answer = serde_json::from_str(&line?)
+                .map_err(|error| format!("it does not understand this release: {error}"))
+                .and_then(|question| {
+                    self.answer(question, options).map_err(|error| error.to_string())
+                });
+            say(&serde_json::to_string(&answer)?)?;
+        }
+        Ok(())
+    }
+
+    fn answer(&self, question: Question, options: &Options) -> Result<Answer, Error> {
+        let (subject, own_options) = (self.subject.clone(), options.clone());
+        let answer = move |pulse| subject.bench(&own_options, pulse).answer(question);
+        let hung = |hang| Answer { finding: Some(hang), ..Answer::default() };
+        Ok(watched(options.hang_after, answer)?.unwrap_or_else(hung))
+    }
+}

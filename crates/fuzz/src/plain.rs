@@ -1,0 +1,192 @@
+//! The trait for an existing ggrs game, and the adapter that makes a [`Game`] of it.
+
+use crate::{Fuzzer, Target, raw_inputs};
+use ggrs::InputStatus;
+use proptest::strategy::{BoxedStrategy, Strategy};
+use retick_core::codec::{self, DecodeError};
+use retick_core::{Game, Input, Machine, PlayerId, Setup, SetupError, State};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::fmt::{self, Debug};
+use std::ops::RangeInclusive;
+
+/// What a match starts from: `players`, `tick_rate` and `seed`.
+pub type Start = Setup<()>;
+
+/// A game that answers ggrs's three requests: advance, save and load.
+pub trait RollbackGame: Sized + 'static {
+    /// The `Input` of the game's `ggrs::Config`. Its default is doing nothing.
+    type Input: Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + 'static;
+    /// The `State` of the game's `ggrs::Config`. Any type that is `Clone + Serialize` will do.
+    type State: State;
+
+    /// The player counts to try.
+    const PLAYERS: RangeInclusive<u8> = 2..=2;
+    /// The tick rates to try.
+    const TICK_RATES: &'static [u32] = &[60];
+    /// The length of the longest case.
+    const MAX_TICKS: u32 = 512;
+    /// Whether any input that can be deserialised is tried, besides [`RollbackGame::inputs`].
+    const RAW_INPUTS: bool = true;
+    /// The names that [`RollbackGame::activity`] can give.
+    const MECHANICS: &'static [&'static str] = &[];
+
+    /// The game before its first frame.
+    fn new(start: &Start) -> Self;
+
+    /// Runs one frame on the machine of the player with the handle `local`. A game that keeps its
+    /// local handle should be told it here, so that the fuzzer sees whether the state depends on it.
+    fn advance(&mut self, inputs: &[(Self::Input, InputStatus)], local: usize);
+
+    /// What the game hands to ggrs to keep.
+    fn save(&self) -> Self::State;
+
+    /// Goes back to a save.
+    fn load(&mut self, state: &Self::State);
+
+    /// For a state that is also `Deserialize`, return `Some(from_bytes(bytes))`. Without it, the
+    /// oracles that send a state as bytes are skipped.
+    fn decode(_bytes: &[u8]) -> Option<Result<Self::State, DecodeError>> {
+        None
+    }
+
+    /// The inputs that players really make. By default, any bit pattern.
+    fn inputs() -> Option<BoxedStrategy<Self::Input>> {
+        None
+    }
+
+    /// Checks the game's own invariants after a frame, and names the first that is broken.
+    fn check(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Appends the names of the mechanics that are at work, for the report's counts.
+    fn activity(&self, _active: &mut Vec<&'static str>) {}
+}
+
+/// Reads a state from its canonical bytes, for [`RollbackGame::decode`].
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, DecodeError> {
+    codec::from_bytes(bytes)
+}
+
+const UNDECODABLE: &str = "the state cannot be read from bytes";
+
+/// What an adapter's [`Game::decode`] says when the user gave it no way to.
+pub(crate) fn undecodable(why: impl fmt::Display) -> DecodeError {
+    DecodeError::new(format!("{UNDECODABLE}: {why}"))
+}
+
+pub(crate) fn is_undecodable(error: &DecodeError) -> bool {
+    error.to_string().starts_with(UNDECODABLE)
+}
+
+/// A ggrs input as a retick [`Input`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Wire<I>(pub I);
+
+impl<I: Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + 'static> Input
+    for Wire<I>
+{
+}
+
+/// A user's strategy for [`Wire`] inputs, or raw ones if there is none.
+pub(crate) fn wired<I: Debug + 'static>(inputs: Option<BoxedStrategy<I>>) -> BoxedStrategy<Wire<I>>
+where
+    Wire<I>: Input,
+{
+    inputs.map_or_else(raw_inputs, |inputs| inputs.prop_map(Wire).boxed())
+}
+
+/// Fills `out` with the inputs as ggrs would hand them over on `machine`.
+pub(crate) fn with_status<I: Copy>(
+    machine: Machine,
+    inputs: &[Wire<I>],
+    out: &mut Vec<(I, InputStatus)>,
+) {
+    let status = |seat: usize| match machine.predicted >> seat & 1 {
+        0 => InputStatus::Confirmed,
+        _ => InputStatus::Predicted,
+    };
+    out.clear();
+    out.extend(inputs.iter().enumerate().map(|(seat, input)| (input.0, status(seat))));
+}
+
+/// A type's name without its modules.
+pub(crate) fn short_name(full: &str) -> String {
+    let last = |path: &str| path.rsplit("::").next().unwrap_or(path).to_owned();
+    full.split_inclusive(['<', '>', ',', ' ', '(', ')', '[', ']']).map(last).collect()
+}
+
+/// The [`Game`] that a [`RollbackGame`] is.
+pub struct Plain<T: RollbackGame> {
+    game: T,
+    inputs: Vec<(T::Input, InputStatus)>,
+}
+
+impl<T: RollbackGame> Game for Plain<T> {
+    const NAME: &'static str = "plain";
+    const RULES: u32 = 0;
+
+    type Config = ();
+    type Input = Wire<T::Input>;
+    type State = T::State;
+    type Event = ();
+
+    fn new(start: &Start) -> Result<Self, SetupError> {
+        Ok(Plain { game: T::new(start), inputs: Vec::new() })
+    }
+
+    fn step(&mut self, inputs: &[Self::Input], events: &mut Vec<()>) {
+        self.step_on(Machine::default(), inputs, events);
+    }
+
+    fn step_on(&mut self, machine: Machine, inputs: &[Self::Input], _: &mut Vec<()>) {
+        with_status(machine, inputs, &mut self.inputs);
+        self.game.advance(&self.inputs, machine.local.map_or(0, PlayerId::index));
+    }
+
+    fn step_traced_on(
+        &mut self,
+        machine: Machine,
+        inputs: &[Self::Input],
+        events: &mut Vec<()>,
+    ) -> Vec<(String, T::State)> {
+        self.step_on(machine, inputs, events);
+        Vec::new()
+    }
+
+    fn save(&mut self) -> T::State {
+        self.game.save()
+    }
+
+    fn load(&mut self, state: &T::State) {
+        self.game.load(state);
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Result<T::State, DecodeError> {
+        T::decode(bytes).unwrap_or_else(|| Err(undecodable("the game has no `decode`")))
+    }
+
+    fn check(&self, _: &T::State) -> Result<(), String> {
+        self.game.check()
+    }
+
+    fn activity(&self, _: &T::State, active: &mut Vec<&'static str>) {
+        self.game.activity(active);
+    }
+}
+
+impl Fuzzer {
+    /// A fuzzer for a ggrs game, which goes by the name of its type.
+    pub fn of<T: RollbackGame>() -> Fuzzer {
+        let target = Target::<Plain<T>>::new(short_name(std::any::type_name::<T>()))
+            .players(T::PLAYERS)
+            .tick_rates(T::TICK_RATES)
+            .max_ticks(T::MAX_TICKS)
+            .inputs(|| wired(T::inputs()))
+            .raw_inputs(T::RAW_INPUTS)
+            .mechanics(T::MECHANICS);
+        Fuzzer::new(target)
+    }
+}

@@ -1,0 +1,249 @@
+//! Strategies that press keys as players do.
+
+use crate::{Error, Target, raw_inputs};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+use retick_core::{Game, Input, PlayerId, Setup};
+use std::fmt;
+use std::rc::Rc;
+
+/// The most plays in a case that keeps to a few.
+const MAX_HABITS: usize = 6;
+
+/// What a [`Move`] may look at to choose one player's input.
+#[non_exhaustive]
+pub struct Turn<'a, G: Game> {
+    /// What the match started from.
+    pub setup: &'a Setup<G::Config>,
+    /// The state that the input will step from.
+    pub state: &'a G::State,
+    /// Whose input it is.
+    pub player: PlayerId,
+    /// How many ticks of the move have passed.
+    pub age: u32,
+    /// The player's last input.
+    pub previous: G::Input,
+}
+
+type Choose<G> = dyn Fn(&Turn<'_, G>) -> <G as Game>::Input;
+
+/// Something that a player does for a while with their eyes open, such as chasing an enemy.
+///
+/// A case keeps only the inputs that came of it, so a repro file outlives any change to the moves.
+pub struct Move<G: Game> {
+    ticks: u32,
+    choose: Rc<Choose<G>>,
+}
+
+impl<G: Game> Move<G> {
+    /// A move that lasts `ticks`, and asks `choose` for each input.
+    pub fn new(ticks: u32, choose: impl Fn(&Turn<'_, G>) -> G::Input + 'static) -> Self {
+        Move { ticks, choose: Rc::new(choose) }
+    }
+}
+
+impl<G: Game> Clone for Move<G> {
+    fn clone(&self) -> Self {
+        Move { ticks: self.ticks, choose: self.choose.clone() }
+    }
+}
+
+impl<G: Game> fmt::Debug for Move<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a move of {} ticks", self.ticks)
+    }
+}
+
+/// What a player does with their eyes shut.
+#[derive(Clone, Debug)]
+enum Phrase<I> {
+    /// Goes round some inputs, and keeps each for some ticks.
+    Keys(Vec<I>, u32),
+    /// Does what another seat does, so that things happen in the same tick.
+    Mirror(usize),
+}
+
+fn phrases<I: Input>(input: BoxedStrategy<I>) -> BoxedStrategy<(Phrase<I>, u32)> {
+    let hold = |input| Phrase::Keys(vec![input], 1);
+    let burst = |(input, pace)| Phrase::Keys(vec![input, I::default()], pace);
+    let combo = |(keys, pace): (Vec<I>, u32)| {
+        let ticks = keys.len() as u32 * pace;
+        (Phrase::Keys(keys, pace), ticks)
+    };
+    prop_oneof![
+        3 => (input.clone().prop_map(hold), 1..=3u32),
+        3 => (input.clone().prop_map(hold), 4..=40u32),
+        2 => ((input.clone(), 1..=3u32).prop_map(burst), 4..=16u32),
+        4 => (vec(input, 2..=8), prop_oneof![Just(1), 1..=3u32]).prop_map(combo),
+        2 => (Just(hold(I::default())), 1..=12u32),
+        1 => (any::<u8>().prop_map(|seat| Phrase::Mirror(seat.into())), 2..=16u32),
+    ]
+    .boxed()
+}
+
+/// How a wrong prediction of one player is wrong.
+#[derive(Clone, Copy, Debug)]
+enum Guess<I> {
+    Right,
+    /// The inputs of this many ticks ago.
+    Late(usize),
+    /// The last input that was known, as ggrs guesses.
+    Stale,
+    Wild(I),
+}
+
+enum Play<G: Game> {
+    Phrase(Phrase<G::Input>),
+    Move(Move<G>),
+}
+
+/// Something that lasts from one tick until another.
+struct Spell<T> {
+    what: T,
+    from: usize,
+    until: usize,
+}
+
+/// The strategies of one target.
+pub(crate) struct Styles<G: Game> {
+    phrases: BoxedStrategy<(Phrase<G::Input>, u32)>,
+    guesses: BoxedStrategy<(Guess<G::Input>, usize)>,
+    moves: Option<BoxedStrategy<Move<G>>>,
+}
+
+impl<G: Game> Styles<G> {
+    pub fn new(target: &Target<G>) -> Self {
+        let input = match (&target.inputs, target.raw_inputs) {
+            (Some(own), true) => prop_oneof![7 => own(), 1 => raw_inputs()].boxed(),
+            (Some(own), false) => own(),
+            (None, _) => raw_inputs(),
+        };
+        let guess = prop_oneof![
+            Just(Guess::Right),
+            Just(Guess::Stale),
+            (1..=4usize).prop_map(Guess::Late),
+            input.clone().prop_map(Guess::Wild),
+        ];
+        Styles {
+            phrases: phrases(input),
+            guesses: (guess, 1..=12usize).boxed(),
+            moves: target.moves.as_ref().map(|moves| moves()),
+        }
+    }
+
+    /// Whether the players must be shown the game.
+    pub fn watches(&self) -> bool {
+        self.moves.is_some()
+    }
+
+    fn play(&self, runner: &mut TestRunner) -> Result<(Rc<Play<G>>, u32), Error> {
+        let (play, ticks) = match &self.moves {
+            Some(moves) if draw(&(0..4u8), runner)? != 0 => {
+                let chosen = draw(moves, runner)?;
+                let ticks = chosen.ticks;
+                (Play::Move(chosen), ticks)
+            }
+            _ => {
+                let (phrase, ticks) = draw(&self.phrases, runner)?;
+                (Play::Phrase(phrase), ticks)
+            }
+        };
+        Ok((Rc::new(play), ticks.max(1)))
+    }
+}
+
+pub(crate) fn draw<S: Strategy>(strategy: &S, runner: &mut TestRunner) -> Result<S::Value, Error> {
+    let tree = strategy.new_tree(runner);
+    Ok(tree.map_err(|cause| Error::Fuzzer(format!("a strategy gave up: {cause}")))?.current())
+}
+
+/// The players of one case.
+pub(crate) struct Players<'a, G: Game> {
+    styles: &'a Styles<G>,
+    setup: &'a Setup<G::Config>,
+    /// Half of all cases keep mostly to a few plays. What is rare in an even mix is then common in
+    /// some case: swarm testing.
+    habits: Vec<(Rc<Play<G>>, u32)>,
+    plays: Vec<Option<Spell<Rc<Play<G>>>>>,
+    guesses: Vec<Option<Spell<Guess<G::Input>>>>,
+}
+
+impl<'a, G: Game> Players<'a, G> {
+    pub fn new(
+        styles: &'a Styles<G>,
+        setup: &'a Setup<G::Config>,
+        runner: &mut TestRunner,
+    ) -> Result<Self, Error> {
+        let habits = draw(&prop_oneof![Just(0), 2..=MAX_HABITS], runner)?;
+        let habits = (0..habits).map(|_| styles.play(runner)).collect::<Result<_, _>>()?;
+        let seats = || PlayerId::all(setup.players);
+        let (plays, guesses) = (seats().map(|_| None).collect(), seats().map(|_| None).collect());
+        Ok(Players { styles, setup, habits, plays, guesses })
+    }
+
+    /// Everyone's input for the tick after `past`.
+    pub fn inputs(
+        &mut self,
+        past: &[Vec<G::Input>],
+        state: Option<&G::State>,
+        runner: &mut TestRunner,
+    ) -> Result<Vec<G::Input>, Error> {
+        let tick = past.len();
+        let mut row =
+            past.last().cloned().unwrap_or_else(|| vec![G::Input::default(); self.plays.len()]);
+        for (player, slot) in PlayerId::all(self.setup.players).zip(&mut self.plays) {
+            let spell = match slot {
+                Some(spell) if tick < spell.until => spell,
+                _ => {
+                    // One place in three is past the habits, and stands for something new.
+                    let habit = draw(&(0..=self.habits.len() * 3 / 2), runner)?;
+                    let (what, ticks) = match self.habits.get(habit) {
+                        Some(habit) => habit.clone(),
+                        None => self.styles.play(runner)?,
+                    };
+                    slot.insert(Spell { what, from: tick, until: tick + ticks as usize })
+                }
+            };
+            let (age, previous) = ((tick - spell.from) as u32, row[player.index()]);
+            row[player.index()] = match (&*spell.what, state) {
+                (Play::Phrase(Phrase::Keys(keys, pace)), _) => {
+                    keys[(age / pace) as usize % keys.len()]
+                }
+                (Play::Phrase(Phrase::Mirror(seat)), _) => row[seat % row.len()],
+                (Play::Move(chosen), Some(state)) => {
+                    (chosen.choose)(&Turn { setup: self.setup, state, player, age, previous })
+                }
+                (Play::Move(_), None) => previous,
+            };
+        }
+        Ok(row)
+    }
+
+    /// A wrong prediction of the last of `inputs`.
+    pub fn guesses(
+        &mut self,
+        inputs: &[Vec<G::Input>],
+        runner: &mut TestRunner,
+    ) -> Result<Vec<G::Input>, Error> {
+        let tick = inputs.len() - 1;
+        let guess = |(seat, slot): (usize, &mut Option<Spell<_>>)| {
+            let spell = match slot {
+                Some(spell) if tick < spell.until => spell,
+                _ => {
+                    let (what, ticks) = draw(&self.styles.guesses, runner)?;
+                    slot.insert(Spell { what, from: tick, until: tick + ticks })
+                }
+            };
+            let at = |tick: Option<usize>| tick.map(|tick| inputs[tick][seat]).unwrap_or_default();
+            Ok(match spell.what {
+                Guess::Right => at(Some(tick)),
+                Guess::Late(ticks) => at(tick.checked_sub(ticks)),
+                Guess::Stale => at(spell.from.checked_sub(1)),
+                Guess::Wild(input) => input,
+            })
+        };
+        self.guesses.iter_mut().enumerate().map(guess).collect()
+    }
+}

@@ -1,0 +1,212 @@
+//! Talks to a fuzzer in another process: a line of JSON there, and a line back.
+
+use crate::blame::Trace;
+use crate::case::Conditions;
+use crate::oracle::Stop;
+use crate::watchdog::{POLL, Pulse};
+use crate::{Error, Finding, Kind, Options};
+use retick_core::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+/// Set to a game's name, it tells a process to call [`Fuzzer::serve`](crate::Fuzzer::serve).
+pub(crate) const SERVE_VARIABLE: &str = "RETICK_FUZZ_SERVE";
+/// Sets the answers apart from whatever else the process prints. The number is the version.
+pub(crate) const MARK: &str = "\u{1}retick-fuzz 1 ";
+const MAX_LINE_BYTES: u64 = 256 << 20;
+/// Long enough for an emulator to start.
+const START_LIMIT: Duration = Duration::from_secs(20);
+/// The other side reports its own hangs, so this only ends a wait for a frozen process.
+const ANSWER_LIMIT: Duration = Duration::from_secs(600);
+
+/// A command that ends in [`Fuzzer::serve`](crate::Fuzzer::serve) for the same game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    path: PathBuf,
+    args: Vec<OsString>,
+}
+
+impl Program {
+    /// The binary at `path`, with its arguments.
+    pub fn new(
+        path: impl Into<PathBuf>,
+        args: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Self {
+        Program { path: path.into(), args: args.into_iter().map(Into::into).collect() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Question {
+    pub conditions: Conditions,
+    /// The canonical bytes of the inputs.
+    pub inputs: Vec<u8>,
+    /// The tick to trace the step to.
+    pub trace: Option<usize>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    /// By tick, as far as the run got.
+    pub checksums: Vec<u64>,
+    pub trace: Option<Json>,
+    /// What ended the run early.
+    pub finding: Option<Finding>,
+}
+
+impl Answer {
+    pub fn trace(&self) -> Option<Trace> {
+        self.trace.as_ref().map(read_trace)
+    }
+}
+
+/// A trace as it would arrive from another process, so that like is compared with like.
+pub(crate) fn through_json(trace: &Trace) -> Trace {
+    read_trace(&serde_json::to_value(trace).unwrap_or_default())
+}
+
+fn read_trace(json: &Json) -> Trace {
+    let system = |pair: &Json| (pair[0].as_str().unwrap_or_default().to_owned(), value(&pair[1]));
+    let systems = json["systems"].as_array().into_iter().flatten().map(system).collect();
+    Trace { before: value(&json["before"]), systems, after: value(&json["after"]) }
+}
+
+fn value(json: &Json) -> Value {
+    Value::of(json)
+}
+
+/// The other processes of one thread.
+pub(crate) struct Others {
+    pub second: Other,
+    pub against: Other,
+}
+
+impl Others {
+    pub fn new(game: &str, options: &Options) -> Self {
+        let other = |program: &Option<Program>, absent| Other {
+            game: game.to_owned(),
+            program: program.clone(),
+            absent,
+            running: None,
+        };
+        Others {
+            second: other(&options.second_process, "no way to start one was given"),
+            against: other(&options.against, "no other binary was given"),
+        }
+    }
+}
+
+/// A process that is started when it is first needed, and kept.
+pub(crate) struct Other {
+    game: String,
+    program: Option<Program>,
+    absent: &'static str,
+    running: Option<Running>,
+}
+
+struct Running {
+    child: Child,
+    questions: ChildStdin,
+    answers: Receiver<String>,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It may have ended already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Running {
+    fn receive(&self, limit: Duration, pulse: &Pulse) -> Result<String, RecvTimeoutError> {
+        for _ in 0..limit.div_duration_f32(POLL) as u32 {
+            pulse.beat(0);
+            match self.answers.recv_timeout(POLL) {
+                Err(RecvTimeoutError::Timeout) => {}
+                result => return result,
+            }
+        }
+        Err(RecvTimeoutError::Timeout)
+    }
+}
+
+impl Other {
+    pub fn error(&self, cause: impl Display) -> Error {
+        let path = self.program.as_ref().map(|program| program.path.display().to_string());
+        Error::Process { program: path.unwrap_or_default(), cause: cause.to_string() }
+    }
+
+    pub fn ask(&mut self, question: &Question, pulse: &Pulse) -> Result<Answer, Stop> {
+        let mut running = match (self.running.take(), &self.program) {
+            (Some(running), _) => running,
+            (None, Some(program)) => self.start(program, pulse)?,
+            (None, None) => return Err(Stop::Skipped(self.absent.to_owned())),
+        };
+        let line = serde_json::to_string(question).map_err(|error| self.error(error))? + "\n";
+        // If it has died, the wait below says so.
+        let _ = running.questions.write_all(line.as_bytes());
+        let line = match running.receive(ANSWER_LIMIT, pulse) {
+            Ok(line) => line,
+            Err(RecvTimeoutError::Timeout) => {
+                return Err(self.error("it stopped answering").into());
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                // The end of an abort or a stack overflow can be anywhere in the case.
+                let finding = Finding { tick: 0, ..pulse.finding(Kind::Panic) };
+                return Err(finding
+                    .saying("the other process died, at some tick of the case")
+                    .into());
+            }
+        };
+        let answer: Result<Answer, String> = serde_json::from_str(&line)
+            .map_err(|error| self.error(format!("a bad answer: {error}")))?;
+        let answer = answer.map_err(|cause| self.error(cause))?;
+        // A process with a hung thread is not asked again.
+        if answer.finding.as_ref().is_none_or(|finding| finding.kind != Kind::Hang) {
+            self.running = Some(running);
+        }
+        Ok(answer)
+    }
+
+    fn start(&self, program: &Program, pulse: &Pulse) -> Result<Running, Error> {
+        let mut child = Command::new(&program.path)
+            .args(&program.args)
+            .env(SERVE_VARIABLE, &self.game)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(|error| self.error(format!("cannot be run: {error}")))?;
+        let questions = child.stdin.take().expect("stdin is piped");
+        let mut output = BufReader::new(child.stdout.take().expect("stdout is piped"));
+        let (sender, answers) = mpsc::sync_channel(1);
+        std::thread::spawn(move || {
+            let mut line = Vec::new();
+            while (&mut output)
+                .take(MAX_LINE_BYTES)
+                .read_until(b'\n', &mut line)
+                .is_ok_and(|n| n > 0)
+            {
+                if let Some((_, answer)) = String::from_utf8_lossy(&line).split_once(MARK)
+                    && sender.send(answer.trim_end().to_owned()).is_err()
+                {
+                    return;
+                }
+                line.clear();
+            }
+        });
+        let running = Running { child, questions, answers };
+        match running.receive(START_LIMIT, pulse) {
+            Ok(game) if game == self.game => Ok(running),
+            _ => Err(self.error(format!("it does not answer as a fuzzer of `{}`", self.game))),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! What a run did, and what it found.
+
+use crate::{Finding, Oracle, Repro};
+use retick_core::text::printable;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fmt;
+
+/// The outcome of a run. It holds no wall-clock figure, so equal runs give equal reports.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The game's name.
+    pub game: String,
+    /// The work up to and with the failing case. Shrinking is not counted.
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// The failing case with the lowest number, shrunk.
+    pub failure: Option<Failure>,
+}
+
+/// Counts of work.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// Cases run.
+    pub cases: u64,
+    /// The sum of the cases' lengths.
+    pub distinct_ticks: u64,
+    /// Every step of every instance of the game.
+    pub simulated_ticks: u64,
+    /// Loads of an earlier save.
+    pub rollbacks: u64,
+    /// What each oracle did.
+    pub oracles: BTreeMap<Oracle, OracleCount>,
+    /// For each mechanic, the distinct ticks in which it was active and that were rolled back.
+    pub mechanics: BTreeMap<String, u64>,
+}
+
+/// What one oracle did.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct OracleCount {
+    /// The cases that it judged.
+    pub cases: u64,
+    /// Why it could not judge some case, or any.
+    pub skipped: Option<String>,
+}
+
+/// A case that fails.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Failure {
+    /// Its number in the run, from 0. A repro file that was run again has none.
+    pub case: Option<u64>,
+    /// What is wrong.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// How long the case was before it was shrunk.
+    pub original_ticks: u32,
+    /// Whether it failed every time that it was run again.
+    pub steady: bool,
+    /// The case.
+    pub repro: Repro,
+    /// A command that runs it again, for the caller to fill in.
+    pub rerun: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(finding: Finding, repro: Repro) -> Self {
+        let original_ticks = repro.ticks();
+        Failure { case: None, finding, original_ticks, steady: true, repro, rerun: None }
+    }
+}
+
+impl Tally {
+    pub(crate) fn count_mechanic(&mut self, name: &str, ticks: u64) {
+        match self.mechanics.get_mut(name) {
+            Some(count) => *count = count.saturating_add(ticks),
+            None => drop(self.mechanics.insert(name.to_owned(), ticks)),
+        }
+    }
+
+    pub(crate) fn add(&mut self, other: Tally) {
+        let add = |own: &mut u64, more| *own = own.saturating_add(more);
+        add(&mut self.cases, other.cases);
+        add(&mut self.distinct_ticks, other.distinct_ticks);
+        add(&mut self.simulated_ticks, other.simulated_ticks);
+        add(&mut self.rollbacks, other.rollbacks);
+        for (oracle, count) in other.oracles {
+            let own = self.oracles.entry(oracle).or_default();
+            add(&mut own.cases, count.cases);
+            own.skipped = own.skipped.take().or(count.skipped);
+        }
+        other.mechanics.iter().for_each(|(name, ticks)| self.count_mechanic(name, *ticks));
+    }
+}
+
+impl Report {
+    pub(crate) fn new(game: &str, mechanics: &[&str]) -> Self {
+        let tally = Tally {
+            oracles: Oracle::ALL.iter().map(|oracle| (*oracle, OracleCount::default())).collect(),
+            mechanics: mechanics.iter().map(|name| ((*name).to_owned(), 0)).collect(),
+            ..Tally::default()
+        };
+        Report { game: game.to_owned(), tally, failure: None }
+    }
+
+    /// Adds the report of the cases that follow, which gives the report of one run over both. A run
+    /// ends at its first failure, so nothing is added after one.
+    pub fn extend(&mut self, later: Report) {
+        if self.failure.is_none() {
+            self.tally.add(later.tally);
+            self.failure = later.failure;
+        }
+    }
+}
+
+/// A count with its noun, such as "1 case" or "12,000 ticks".
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (game, tally) = (printable(&self.game), &self.tally);
+        let work = [
+            counted(tally.cases, "case"),
+            counted(tally.distinct_ticks, "distinct tick"),
+            counted(tally.simulated_ticks, "simulated tick"),
+            counted(tally.rollbacks, "rollback"),
+        ];
+        if let Some(failure) = &self.failure {
+            let case = failure.case.map(|case| format!(" in case {case}")).unwrap_or_default();
+            writeln!(f, "{game}: {}{case}\n{failure}", failure.finding.kind)?;
+            return write!(f, "after {}", work.join(", "));
+        }
+        write!(
+            f,
+            "{game}: nothing found in {}\n\n{:14}{:>10}",
+            work.join(", "),
+            "oracle",
+            "cases"
+        )?;
+        for (oracle, count) in &tally.oracles {
+            write!(f, "\n{oracle:14}{:>10}", grouped(count.cases))?;
+            if let Some(reason) = &count.skipped {
+                write!(f, "  skipped: {}", printable(reason))?;
+            }
+        }
+        if !tally.mechanics.is_empty() {
+            write!(f, "\n\n{:24}ticks active in a rollback", "mechanic")?;
+        }
+        for (name, ticks) in &tally.mechanics {
+            let never = if *ticks == 0 { "  never reached" } else { "" };
+            write!(f, "\n{:24}{:>13}{never}", printable(name), grouped(*ticks))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ticks = counted(self.repro.ticks().into(), "tick");
+        let inputs = counted(self.repro.active_inputs(), "non-idle input");
+        write!(f, "{}\n  case     {ticks} and {inputs}", self.finding)?;
+        if self.original_ticks > self.repro.ticks() {
+            write!(f, ", shrunk from {}", counted(self.original_ticks.into(), "tick"))?;
+        }
+        if !self.steady {
+            write!(f, "; it does not fail every time")?;
+        }
+        write!(f, "\n{}", self.repro)?;
+        match &self.rerun {
+            Some(command) => write!(f, "\n  rerun    {}", printable(command)),
+            None => Ok(()),
+        }
+    }
+}

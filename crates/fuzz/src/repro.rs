@@ -1,0 +1,260 @@
+//! A case as a file. Every later release must read what this one writes.
+
+use crate::case::{self, Case, Conditions};
+use crate::{Error, Oracle, Target};
+use retick_core::files::{self, FileError};
+use retick_core::text::{self, printable};
+use retick_core::{Game, Input, State, Value, codec};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const KIND: &str = "fuzz-repro";
+const SCHEMA: u64 = 1;
+const MAX_BYTES: u64 = 64 << 20;
+/// A report lists this many of a case's inputs.
+const MAX_SHOWN: usize = 12;
+
+/// A case that can be run again: its conditions, and the inputs that are not idle.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Repro {
+    kind: String,
+    schema: u64,
+    game: String,
+    oracle: Oracle,
+    ticks: u32,
+    conditions: Conditions,
+    inputs: Vec<Held>,
+    guesses: Vec<Held>,
+    /// The file that it came from, for messages.
+    #[serde(skip)]
+    source: String,
+}
+
+/// One player's input, held for some ticks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Held {
+    tick: u32,
+    ticks: u32,
+    player: u8,
+    input: Json,
+    /// The canonical bytes, for an input that JSON cannot hold exactly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bytes: Option<Vec<u8>>,
+}
+
+impl Repro {
+    /// Reads a repro file.
+    pub fn read(path: &Path) -> Result<Repro, Error> {
+        let source = path.display().to_string();
+        let bytes = files::read(path, MAX_BYTES)?;
+        let text = text::decode(&bytes);
+        let malformed = |error: serde_json::Error| {
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+            FileError::new(&source, format!("not a repro file: {cause}"))
+                .at_line(error.line().max(1))
+        };
+        let json: Json = serde_json::from_str(&text).map_err(malformed)?;
+        if json["kind"] != KIND {
+            let cause = format!("not a repro file: its \"kind\" is not \"{KIND}\"");
+            return Err(FileError::new(&source, cause).into());
+        }
+        if json["schema"] != SCHEMA {
+            let cause =
+                format!("its schema is {}, and this release reads {SCHEMA}", json["schema"]);
+            return Err(FileError::new(&source, cause).into());
+        }
+        let repro = serde_json::from_str(&text).map_err(malformed)?;
+        Ok(Repro { source, ..repro })
+    }
+
+    /// The `.json` files of a folder, by name.
+    pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+        let failed = |error| FileError::new(folder.display(), error);
+        let mut paths = Vec::new();
+        for entry in std::fs::read_dir(folder).map_err(failed)? {
+            let path = entry.map_err(failed)?.path();
+            if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+                paths.push(path);
+            }
+        }
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// Writes the file into `folder`, under a name that follows from its content, and gives its path.
+    pub fn write_into(&self, folder: &Path) -> Result<PathBuf, Error> {
+        let text = serde_json::to_string_pretty(self).expect("a repro is plain data") + "\n";
+        let game = self.game.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let path =
+            folder.join(format!("{game}-{}-{:08x}.json", self.oracle, text.checksum() as u32));
+        std::fs::create_dir_all(folder)
+            .and_then(|()| std::fs::write(&path, text))
+            .map_err(|error| FileError::new(path.display(), error))?;
+        Ok(path)
+    }
+
+    /// The game that it was found in.
+    pub fn game(&self) -> &str {
+        &self.game
+    }
+
+    /// The oracle that found it.
+    pub fn oracle(&self) -> Oracle {
+        self.oracle
+    }
+
+    /// How long the case is.
+    pub fn ticks(&self) -> u32 {
+        self.ticks
+    }
+
+    /// How many inputs are not idle, with one for each player and tick, wrong guesses included.
+    pub fn active_inputs(&self) -> u64 {
+        self.inputs.iter().chain(&self.guesses).map(|held| u64::from(held.ticks)).sum()
+    }
+
+    pub(crate) fn new<I: Input>(game: &str, oracle: Oracle, case: &Case<I>) -> Repro {
+        Repro {
+            kind: KIND.to_owned(),
+            schema: SCHEMA,
+            game: game.to_owned(),
+            oracle,
+            ticks: case.ticks() as u32,
+            conditions: case.conditions.clone(),
+            inputs: pack(&case.inputs),
+            guesses: pack(&case.guesses),
+            source: String::new(),
+        }
+    }
+
+    pub(crate) fn to_case<G: Game>(&self, target: &Target<G>) -> Result<Case<G::Input>, Error> {
+        let build = || {
+            self.check_limits(target)?;
+            let (inputs, guesses) =
+                (self.unpack("inputs", &self.inputs)?, self.unpack("guesses", &self.guesses)?);
+            Ok(Case { conditions: self.conditions.clone(), inputs, guesses })
+        };
+        build().map_err(|cause: String| self.error(cause))
+    }
+
+    pub(crate) fn error(&self, cause: impl fmt::Display) -> Error {
+        FileError::new(&self.source, cause).into()
+    }
+
+    fn check_limits<G: Game>(&self, target: &Target<G>) -> Result<(), String> {
+        let Conditions { link, config, .. } = &self.conditions;
+        let (fewest, most) = (*target.players.start(), *target.players.end());
+        let max_ticks = u64::from(case::MAX_TICKS);
+        let limits = [
+            ("ticks", self.ticks.into(), 0, max_ticks),
+            ("players", self.conditions.players.into(), fewest.into(), most.into()),
+            ("tick_rate", self.conditions.tick_rate.into(), 1, u32::MAX.into()),
+            ("rollback_depth", self.conditions.rollback_depth as u64, 1, case::MAX_DEPTH as u64),
+            ("rollback_every", self.conditions.rollback_every as u64, 1, max_ticks),
+            ("restore_every", self.conditions.restore_every as u64, 1, max_ticks),
+            ("rtt_ms", link.rtt_ms.into(), 0, case::MAX_RTT_MS.into()),
+            ("jitter_ms", link.jitter_ms.into(), 0, case::MAX_RTT_MS.into()),
+            ("loss_percent", link.loss_percent.into(), 0, case::MAX_LOSS_PERCENT.into()),
+            ("input_delay", link.input_delay.into(), 0, case::MAX_INPUT_DELAY.into()),
+        ];
+        for (name, value, low, high) in limits {
+            if !(low..=high).contains(&value) {
+                return Err(format!("`{name}` is {value}, and must be from {low} to {high}"));
+            }
+        }
+        if !target.config_names().contains(&config.as_str()) {
+            return Err(text::unknown("config", config, target.config_names()));
+        }
+        Ok(())
+    }
+
+    fn unpack<I: Input>(&self, track: &str, packed: &[Held]) -> Result<Vec<Vec<I>>, String> {
+        let seats = usize::from(self.conditions.players);
+        let mut rows = vec![vec![I::default(); seats]; self.ticks as usize];
+        for (place, held) in packed.iter().enumerate() {
+            let wrong = |cause: &dyn fmt::Display| format!("{track}[{place}]: {cause}");
+            let input = match &held.bytes {
+                Some(bytes) => codec::from_bytes(bytes).map_err(|error| wrong(&error))?,
+                None => I::deserialize(&held.input).map_err(|error| wrong(&error))?,
+            };
+            let (seat, start) = (usize::from(held.player), held.tick as usize);
+            let rows = rows.get_mut(start..start.saturating_add(held.ticks as usize));
+            let rows = rows.filter(|_| seat < seats);
+            for row in rows.ok_or_else(|| wrong(&"the case has no such tick or player"))? {
+                if std::mem::replace(&mut row[seat], input) != I::default() {
+                    return Err(wrong(&"the player already has an input at that tick"));
+                }
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn pack<I: Input>(rows: &[Vec<I>]) -> Vec<Held> {
+    let mut packed = Vec::new();
+    for (tick, row) in rows.iter().enumerate() {
+        for (seat, input) in row.iter().enumerate() {
+            if *input == I::default() || tick > 0 && rows[tick - 1][seat] == *input {
+                continue;
+            }
+            let ticks = rows[tick..].iter().take_while(|row| row[seat] == *input).count().max(1);
+            let json = serde_json::to_value(input).unwrap_or_default();
+            let bytes = codec::to_bytes(input);
+            let exact = I::deserialize(&json).is_ok_and(|back| codec::to_bytes(&back) == bytes);
+            let (tick, ticks, player) = (tick as u32, ticks as u32, seat as u8);
+            packed.push(Held {
+                tick,
+                ticks,
+                player,
+                input: json,
+                bytes: (!exact).then_some(bytes),
+            });
+        }
+    }
+    packed
+}
+
+/// The conditions that matter to its oracle, and the first inputs.
+impl fmt::Display for Repro {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Conditions { players, tick_rate, seed, config, link, .. } = &self.conditions;
+        write!(
+            f,
+            "  set-up   {players} players, {tick_rate} Hz, seed {seed}, config {}",
+            printable(config)
+        )?;
+        match self.oracle {
+            Oracle::Resimulate | Oracle::Mispredict => {
+                let Conditions { rollback_depth: depth, rollback_every: every, .. } =
+                    self.conditions;
+                write!(f, "; rollbacks of {depth} every {every}")?;
+            }
+            Oracle::Fresh | Oracle::RoundTrip => {
+                write!(f, "; a restore every {}", self.conditions.restore_every)?;
+            }
+            Oracle::P2p | Oracle::Server => {
+                let (rtt, jitter, loss) = (link.rtt_ms, link.jitter_ms, link.loss_percent);
+                write!(f, "; {rtt} ms round trip, {jitter} ms jitter, {loss}% loss")?;
+            }
+            _ => {}
+        }
+        for (label, track) in [("input", &self.inputs), ("guess", &self.guesses)] {
+            for Held { tick, ticks, player, input, .. } in track.iter().take(MAX_SHOWN) {
+                let span = match ticks {
+                    0 | 1 => format!("tick {tick}"),
+                    _ => format!("ticks {tick}-{}", tick.saturating_add(ticks - 1)),
+                };
+                write!(f, "\n  {label:8} {span}, player {player}: {}", Value::of(input))?;
+            }
+            if track.len() > MAX_SHOWN {
+                write!(f, "\n           and {} more", track.len() - MAX_SHOWN)?;
+            }
+        }
+        Ok(())
+    }
+}

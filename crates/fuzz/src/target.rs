@@ -1,0 +1,121 @@
+//! A game, with what the fuzzer should know in order to play it.
+
+use crate::case::{MAX_PLAYERS, MAX_TICKS};
+use crate::{Move, Oracle};
+use proptest::strategy::BoxedStrategy;
+use retick_core::Game;
+use std::ops::RangeInclusive;
+
+type Maker<T> = Box<dyn Fn() -> T + Send + Sync>;
+type MakeConfig<G> = Box<dyn Fn(u64) -> <G as Game>::Config + Send + Sync>;
+
+/// How to fuzz a [`Game`]. [`Fuzzer::new`](crate::Fuzzer::new) takes it.
+///
+/// Strategies are given as functions that make them, since each thread needs its own.
+pub struct Target<G: Game> {
+    pub(crate) name: String,
+    pub(crate) players: RangeInclusive<u8>,
+    pub(crate) tick_rates: Vec<u32>,
+    pub(crate) max_ticks: u32,
+    pub(crate) configs: Vec<(&'static str, MakeConfig<G>)>,
+    pub(crate) inputs: Option<Maker<BoxedStrategy<G::Input>>>,
+    pub(crate) raw_inputs: bool,
+    pub(crate) moves: Option<Maker<BoxedStrategy<Move<G>>>>,
+    pub(crate) mechanics: Vec<&'static str>,
+    pub(crate) skips: Vec<(Oracle, String)>,
+}
+
+impl<G: Game> Target<G> {
+    /// Two players at 60 Hz, in the default configuration, with raw inputs, for up to 512 ticks.
+    pub fn new(name: impl Into<String>) -> Self {
+        Target {
+            name: name.into(),
+            players: 2..=2,
+            tick_rates: vec![60],
+            max_ticks: 512,
+            configs: Vec::new(),
+            inputs: None,
+            raw_inputs: true,
+            moves: None,
+            mechanics: Vec::new(),
+            skips: Vec::new(),
+        }
+    }
+
+    /// The player counts to try.
+    ///
+    /// # Panics
+    /// Unless they are some of 1 to 32.
+    pub fn players(self, players: RangeInclusive<u8>) -> Self {
+        let fits = !players.is_empty() && *players.start() >= 1 && *players.end() <= MAX_PLAYERS;
+        assert!(fits, "players must be within 1..={MAX_PLAYERS}, not {players:?}");
+        Target { players, ..self }
+    }
+
+    /// The tick rates to try. Shrinking prefers the first.
+    ///
+    /// # Panics
+    /// If there is none, or one is 0.
+    pub fn tick_rates(self, rates: &[u32]) -> Self {
+        assert!(!rates.is_empty() && !rates.contains(&0), "tick rates must be above 0");
+        Target { tick_rates: rates.to_vec(), ..self }
+    }
+
+    /// The length of the longest case, from 16 to 100,000. Most cases are much shorter.
+    pub fn max_ticks(self, ticks: u32) -> Self {
+        Target { max_ticks: ticks.clamp(16, MAX_TICKS), ..self }
+    }
+
+    /// Adds a configuration to try, made from the match's seed. Repro files hold its name, and
+    /// shrinking prefers the first.
+    pub fn config(
+        mut self,
+        name: &'static str,
+        make: impl Fn(u64) -> G::Config + Send + Sync + 'static,
+    ) -> Self {
+        self.configs.push((name, Box::new(make)));
+        self
+    }
+
+    /// The inputs that players really make. They are held, tapped and strung together.
+    pub fn inputs(
+        self,
+        make: impl Fn() -> BoxedStrategy<G::Input> + Send + Sync + 'static,
+    ) -> Self {
+        Target { inputs: Some(Box::new(make)), ..self }
+    }
+
+    /// Whether [`raw_inputs`](crate::raw_inputs) are mixed into [`Target::inputs`], as by default.
+    pub fn raw_inputs(self, raw_inputs: bool) -> Self {
+        Target { raw_inputs, ..self }
+    }
+
+    /// What players do in answer to the state. Three plays in four are then such moves.
+    pub fn moves(self, make: impl Fn() -> BoxedStrategy<Move<G>> + Send + Sync + 'static) -> Self {
+        Target { moves: Some(Box::new(make)), ..self }
+    }
+
+    /// The names that [`Game::activity`] can give, so that a report shows those never reached.
+    pub fn mechanics(self, names: &[&'static str]) -> Self {
+        Target { mechanics: names.to_vec(), ..self }
+    }
+
+    /// Leaves out an oracle. Every report gives the reason.
+    pub fn skip(mut self, oracle: Oracle, reason: impl Into<String>) -> Self {
+        self.skips.push((oracle, reason.into()));
+        self
+    }
+
+    pub(crate) fn config_names(&self) -> Vec<&'static str> {
+        match self.configs.as_slice() {
+            [] => vec!["default"],
+            configs => configs.iter().map(|(name, _)| *name).collect(),
+        }
+    }
+
+    /// The configuration of one of [`Target::config_names`].
+    pub(crate) fn make_config(&self, name: &str, seed: u64) -> G::Config {
+        let found = self.configs.iter().find(|(own, _)| *own == name);
+        found.map(|(_, make)| make(seed)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,111 @@
+//! A fuzzer as one `#[test]`.
+
+use crate::process::SERVE_VARIABLE;
+use crate::{Error, Fuzzer, Options, Program, Report, Repro};
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Both are in the package's folder, where cargo runs its tests.
+const FAILURES: &str = "fuzz-failures";
+const REGRESSIONS: &str = "fuzz-regressions";
+
+impl Fuzzer {
+    /// [`Fuzzer::test_with`] the default options.
+    #[track_caller]
+    pub fn test(&self) {
+        self.test_with(Options::default());
+    }
+
+    /// The body of a `#[test]`: reruns this game's files in `fuzz-regressions/`, then fuzzes. For
+    /// [`Oracle::Process`](crate::Oracle::Process) it starts the same test in a second process.
+    ///
+    /// `RETICK_SEED`, `RETICK_CASES`, `RETICK_SECONDS` and `RETICK_JOBS` override the options.
+    /// `RETICK_AGAINST` names another build of the test binary, and `RETICK_REPRO` one file to run
+    /// in place of all else.
+    ///
+    /// # Panics
+    /// With the report, if anything is found. The case is then saved in `fuzz-failures/`.
+    #[track_caller]
+    pub fn test_with(&self, options: Options) {
+        match env::var(SERVE_VARIABLE) {
+            Ok(game) if game == self.name() => {
+                std::process::exit(self.serve(&options).is_err().into())
+            }
+            // The game that is wanted comes later in this test.
+            Ok(_) => return,
+            Err(_) => {}
+        }
+        match self.regress_and_fuzz(&with_environment(options)) {
+            Ok(report) if report.failure.is_none() => println!("{report}"),
+            Ok(report) => panic!("{report}"),
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    fn regress_and_fuzz(&self, options: &Options) -> Result<Report, Error> {
+        let only = env::var_os("RETICK_REPRO").map(PathBuf::from);
+        let files = match &only {
+            Some(file) => vec![file.clone()],
+            None if Path::new(REGRESSIONS).exists() => Repro::files_in(Path::new(REGRESSIONS))?,
+            None => Vec::new(),
+        };
+        for file in files {
+            let repro = Repro::read(&file)?;
+            if only.is_none() && repro.game() != self.name() {
+                println!("{}: not run, since it is for `{}`", file.display(), repro.game());
+                continue;
+            }
+            let mut report = self.rerun(&repro, options)?;
+            if let Some(failure) = &mut report.failure {
+                failure.rerun = Some(rerun_command(&file));
+            }
+            if report.failure.is_some() || only.is_some() {
+                return Ok(report);
+            }
+            println!("{}: passes", file.display());
+        }
+
+        let mut report = self.run(options)?;
+        if let Some(failure) = &mut report.failure {
+            match failure.repro.write_into(Path::new(FAILURES)) {
+                Ok(file) => failure.rerun = Some(rerun_command(&file)),
+                Err(error) => println!("the case was not saved: {error}"),
+            }
+        }
+        Ok(report)
+    }
+}
+
+/// The test harness names each test's thread after it.
+fn test_name() -> Option<String> {
+    std::thread::current().name().filter(|name| *name != "main").map(str::to_owned)
+}
+
+fn rerun_command(file: &Path) -> String {
+    let against = env::var("RETICK_AGAINST").map(|path| format!("RETICK_AGAINST='{path}' "));
+    let test = test_name().map(|name| format!(" -- --exact {name}")).unwrap_or_default();
+    format!("{}RETICK_REPRO='{}' cargo test{test}", against.unwrap_or_default(), file.display())
+}
+
+#[track_caller]
+fn with_environment(mut options: Options) -> Options {
+    let number = |name: &str| {
+        let text = env::var(name).ok()?;
+        let number = text.trim().parse::<u64>();
+        Some(number.unwrap_or_else(|_| panic!("{name} must be a whole number, not {text:?}")))
+    };
+    if let Some(seconds) = number("RETICK_SECONDS") {
+        (options.time, options.cases.end) = (Some(Duration::from_secs(seconds)), u64::MAX);
+    }
+    options.seed = number("RETICK_SEED").unwrap_or(options.seed);
+    options.cases = number("RETICK_CASES").map_or(options.cases, |cases| 0..cases);
+    options.jobs = number("RETICK_JOBS").map_or(options.jobs, |jobs| jobs as usize);
+    if let Some(test) = test_name() {
+        let this_test = |path: PathBuf| Program::new(path, ["--exact", &test, "--include-ignored"]);
+        options.second_process = options.second_process.or(env::current_exe().ok().map(this_test));
+        options.against =
+            env::var_os("RETICK_AGAINST").map(|path| this_test(path.into())).or(options.against);
+    }
+    options
+}

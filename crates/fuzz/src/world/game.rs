@@ -1,0 +1,199 @@
+//! The trait for a `bevy_ecs` game, and the adapter that makes a [`Game`] of it.
+
+use super::copy::Names;
+use super::saved::Roster;
+use super::{Saved, WorldCopy, tracer};
+use crate::plain::{short_name, wired, with_status};
+use crate::{Fuzzer, Start, Target, Wire};
+use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{ScheduleBuildSettings, SingleThreadedExecutor};
+use ggrs::InputStatus;
+use proptest::strategy::BoxedStrategy;
+use retick_core::codec::DecodeError;
+use retick_core::{Game, Machine, PlayerId, SetupError};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fmt::Debug;
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+/// A game that is a `bevy_ecs` world and the schedule of one frame.
+pub trait WorldGame: 'static {
+    /// One player's input. Its default is doing nothing.
+    type Input: Copy
+        + PartialEq
+        + Default
+        + Debug
+        + Serialize
+        + DeserializeOwned
+        + Send
+        + Sync
+        + 'static;
+
+    /// The player counts to try.
+    const PLAYERS: RangeInclusive<u8> = 2..=2;
+    /// The tick rates to try.
+    const TICK_RATES: &'static [u32] = &[60];
+    /// The length of the longest case.
+    const MAX_TICKS: u32 = 512;
+    /// Whether any input that can be deserialised is tried, besides [`WorldGame::inputs`].
+    const RAW_INPUTS: bool = true;
+    /// The names that [`WorldGame::activity`] can give.
+    const MECHANICS: &'static [&'static str] = &[];
+
+    /// Fills the world of frame 0 and the schedule, and names what is rolled back.
+    fn build(start: &Start, world: &mut World, schedule: &mut Schedule, saved: &mut Saved);
+
+    /// Puts a frame's inputs where the systems read them. By default that is the resource [`Frame`].
+    fn set_inputs(world: &mut World, frame: Frame<Self::Input>) {
+        world.insert_resource(frame);
+    }
+
+    /// The inputs that players really make. By default, any bit pattern.
+    fn inputs() -> Option<BoxedStrategy<Self::Input>> {
+        None
+    }
+
+    /// Checks the game's own invariants after a frame, and names the first that is broken.
+    fn check(_world: &World) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Appends the names of the mechanics that are at work, for the report's counts.
+    fn activity(_world: &World, _active: &mut Vec<&'static str>) {}
+}
+
+/// What ggrs tells a game about one frame.
+#[derive(Resource, Clone, Debug)]
+#[non_exhaustive]
+pub struct Frame<I: Send + Sync + 'static> {
+    /// By player handle.
+    pub inputs: Vec<(I, InputStatus)>,
+    /// The handle of the player at this machine.
+    pub local: usize,
+}
+
+/// The [`Game`] that a [`WorldGame`] is.
+pub struct Bevy<T> {
+    world: World,
+    schedule: Schedule,
+    saved: Rc<Saved>,
+    names: Rc<Names>,
+    roster: Roster,
+    game: PhantomData<T>,
+}
+
+impl<T: WorldGame> Bevy<T> {
+    fn begin_step(&mut self, machine: Machine, inputs: &[Wire<T::Input>]) {
+        let mut frame =
+            Frame { inputs: Vec::new(), local: machine.local.map_or(0, PlayerId::index) };
+        with_status(machine, inputs, &mut frame.inputs);
+        T::set_inputs(&mut self.world, frame);
+    }
+
+    fn end_step(&mut self) {
+        self.world.clear_trackers();
+        self.roster.update(&self.world, &self.saved);
+    }
+}
+
+impl<T: WorldGame> Game for Bevy<T> {
+    const NAME: &'static str = "world";
+    const RULES: u32 = 0;
+
+    type Config = ();
+    type Input = Wire<T::Input>;
+    type State = WorldCopy;
+    type Event = ();
+
+    fn new(start: &Start) -> Result<Self, SetupError> {
+        let (mut world, mut schedule, mut saved) =
+            (World::new(), Schedule::default(), Saved::default());
+        T::build(start, &mut world, &mut schedule, &mut saved);
+        // Threads would make a race show now and then. A seeded order makes it show every time.
+        schedule.set_executor(SingleThreadedExecutor::new());
+        tracer::install(&mut schedule);
+        let mut roster = Roster::default();
+        roster.update(&world, &saved);
+        let (names, saved) = (Rc::new(saved.names()), Rc::new(saved));
+        Ok(Bevy { world, schedule, saved, names, roster, game: PhantomData })
+    }
+
+    fn step(&mut self, inputs: &[Self::Input], events: &mut Vec<()>) {
+        self.step_on(Machine::default(), inputs, events);
+    }
+
+    fn step_on(&mut self, machine: Machine, inputs: &[Self::Input], _: &mut Vec<()>) {
+        self.begin_step(machine, inputs);
+        self.schedule.run(&mut self.world);
+        self.end_step();
+    }
+
+    fn step_traced(
+        &mut self,
+        inputs: &[Self::Input],
+        events: &mut Vec<()>,
+    ) -> Vec<(String, WorldCopy)> {
+        self.step_traced_on(Machine::default(), inputs, events)
+    }
+
+    fn step_traced_on(
+        &mut self,
+        machine: Machine,
+        inputs: &[Self::Input],
+        _: &mut Vec<()>,
+    ) -> Vec<(String, WorldCopy)> {
+        self.begin_step(machine, inputs);
+        let (roster, saved, names) = (self.roster.clone(), self.saved.clone(), self.names.clone());
+        let copy = move |world: &World| {
+            let mut roster = roster.clone();
+            roster.update(world, &saved);
+            roster.save(world, &saved, names.clone())
+        };
+        let trace = tracer::run(&mut self.schedule, &mut self.world, Box::new(copy));
+        self.end_step();
+        trace
+    }
+
+    fn shuffle_systems(&mut self, seed: u64) -> bool {
+        let settings = self.schedule.get_build_settings();
+        self.schedule
+            .set_build_settings(ScheduleBuildSettings { shuffle_seed: Some(seed), ..settings });
+        true
+    }
+
+    fn save(&mut self) -> WorldCopy {
+        self.roster.save(&self.world, &self.saved, self.names.clone())
+    }
+
+    fn load(&mut self, state: &WorldCopy) {
+        self.roster.load(&mut self.world, &self.saved, state);
+    }
+
+    fn decode(&self, bytes: &[u8]) -> Result<WorldCopy, DecodeError> {
+        self.saved.decode(bytes, self.names.clone())
+    }
+
+    fn check(&self, _: &WorldCopy) -> Result<(), String> {
+        T::check(&self.world)
+    }
+
+    fn activity(&self, _: &WorldCopy, active: &mut Vec<&'static str>) {
+        T::activity(&self.world, active);
+    }
+}
+
+impl Fuzzer {
+    /// A fuzzer for a `bevy_ecs` game, which goes by the name of its type.
+    pub fn of_world<T: WorldGame>() -> Fuzzer {
+        let target = Target::<Bevy<T>>::new(short_name(std::any::type_name::<T>()))
+            .players(T::PLAYERS)
+            .tick_rates(T::TICK_RATES)
+            .max_ticks(T::MAX_TICKS)
+            .inputs(|| wired(T::inputs()))
+            .raw_inputs(T::RAW_INPUTS)
+            .mechanics(T::MECHANICS);
+        Fuzzer::new(target)
+    }
+}
