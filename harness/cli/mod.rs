@@ -1,5 +1,7 @@
 //! The subcommands. Each is a module with an `Args` and its `run`.
 
+mod fuzz;
+mod merge;
 mod output;
 
 use clap::{Parser, Subcommand};
@@ -16,7 +18,10 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Fuzz(fuzz::Args),
+    Merge(merge::Args),
+}
 
 /// How a subcommand that ran to its end came out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +35,9 @@ pub enum Verdict {
 impl Cli {
     /// Runs the chosen subcommand. An error is bad usage or bad input.
     pub fn run(self) -> anyhow::Result<Verdict> {
-        match self.command {}
+        match self.command {
+            Command::Fuzz(args) => args.run(),
+            Command::Merge(args) => args.run(),
+        }
     }
 }

@@ -33,7 +33,7 @@ pub(crate) struct Conditions {
     pub rollback_every: usize,
     /// Ticks from one move into a new instance, or through bytes, to the next.
     pub restore_every: usize,
-    /// Seeds what is random outside the game: the link, and the order of systems.
+    /// Decides what else an oracle can vary: the local player, the order of systems, net settings.
     pub luck: u64,
     pub link: LinkConditions,
 }

@@ -1,0 +1,110 @@
+//! Small games, each with one planted desync and a fixed twin.
+//!
+//! Each game is one short file, written against the traits that any user of `retick-fuzz` has. Its
+//! `FIXED` parameter marks the lines that differ between the twins. [`SPECIES`] lists them, and
+//! [`fuzzer`] gives the fuzzer for one of the [`names`].
+
+mod exhibit;
+mod keys;
+
+mod plain {
+    pub mod debug_assert;
+    pub mod hash_map_order;
+    pub mod input_status;
+    pub mod local_player;
+    pub mod lossy_serialiser;
+    pub mod outside_rng;
+    pub mod poisoned_cache;
+    pub mod process_hasher;
+    pub mod rare_sequence;
+    pub mod shallow_clone;
+    pub mod static_counter;
+    pub mod unsaved_field;
+    pub mod wall_clock;
+}
+
+mod world {
+    pub mod ambiguous_order;
+    pub mod change_detection;
+    pub mod entity_id;
+    pub mod event_buffer;
+    pub mod query_order;
+    pub mod system_local;
+    pub mod unregistered_component;
+}
+
+pub use exhibit::{Exhibit, Snapshot};
+
+use exhibit::{Start, start};
+use retick_core::Game;
+use retick_fuzz::world::Bevy;
+use retick_fuzz::{Fuzzer, Plain, Target};
+
+/// One kind of bug.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Species {
+    /// The game with the bug is `zoo/NAME`, and its twin `zoo/NAME-fixed`.
+    pub name: &'static str,
+    /// The name of the planted field, or of the first that it spoils. Only tests read it.
+    pub spoils: &'static str,
+    broken: Start,
+    fixed: Start,
+}
+
+macro_rules! species {
+    ($($name:literal: $adapter:ident<$folder:ident::$file:ident::$game:ident>, $spoils:literal;)*) => {
+        /// Every kind of bug in the zoo.
+        pub const SPECIES: &[Species] = &[$(Species {
+            name: $name,
+            spoils: $spoils,
+            broken: start::<$adapter<$folder::$file::$game<false>>>,
+            fixed: start::<$adapter<$folder::$file::$game<true>>>,
+        }),*];
+    };
+}
+
+species! {
+    "unsaved-field": Plain<plain::unsaved_field::Dashers>, "x";
+    "shallow-clone": Plain<plain::shallow_clone::Diggers>, "depths";
+    "static-counter": Plain<plain::static_counter::Gunners>, "id";
+    "outside-rng": Plain<plain::outside_rng::Brawlers>, "health";
+    "wall-clock": Plain<plain::wall_clock::Racers>, "distances";
+    "hash-map-order": Plain<plain::hash_map_order::Grabbers>, "coins";
+    "process-hasher": Plain<plain::process_hasher::Looters>, "held";
+    "poisoned-cache": Plain<plain::poisoned_cache::Chase>, "hound";
+    "lossy-serialiser": Plain<plain::lossy_serialiser::Skaters>, "position";
+    "local-player": Plain<plain::local_player::Snipers>, "dice";
+    "input-status": Plain<plain::input_status::Sprayers>, "shots";
+    "debug-assert": Plain<plain::debug_assert::Archers>, "arrows";
+    "rare-sequence": Plain<plain::rare_sequence::Fencers>, "score";
+    "unregistered-component": Bevy<world::unregistered_component::Smashers>, "Score";
+    "system-local": Bevy<world::system_local::Jumpers>, "Jumps";
+    "query-order": Bevy<world::query_order::Gallery>, "Duck";
+    "entity-id": Bevy<world::entity_id::Trappers>, "last_trap";
+    "ambiguous-order": Bevy<world::ambiguous_order::Healers>, "Health";
+    "event-buffer": Bevy<world::event_buffer::Boxers>, "Health";
+    "change-detection": Bevy<world::change_detection::Shields>, "calm_ticks";
+}
+
+fn games() -> impl Iterator<Item = (String, Start)> {
+    SPECIES.iter().flat_map(|Species { name, broken, fixed, .. }| {
+        [(format!("zoo/{name}"), *broken), (format!("zoo/{name}-fixed"), *fixed)]
+    })
+}
+
+/// The name of every game, each followed by that of its twin.
+pub fn names() -> impl Iterator<Item = String> {
+    games().map(|(name, _)| name)
+}
+
+/// The fuzzer for one of the [`names`].
+pub fn fuzzer(name: &str) -> Option<Fuzzer> {
+    names().any(|own| own == name).then(|| Fuzzer::new(target::<Exhibit>(name)))
+}
+
+/// How every game of the zoo is fuzzed: with 2 to 4 players, and no word on what its keys mean.
+pub fn target<G: Game<Config = String>>(name: &str) -> Target<G> {
+    let game = name.to_owned();
+    Target::new(name).players(2..=4).config("default", move |_| game.clone())
+}
