@@ -1,1 +1,64 @@
 //! The deterministic tactical shooter that retick runs under every network model.
+//!
+//! [`Shooter`] is the game: a [`Config`] sets it up, an [`Input`] for each player steps it, and
+//! [`Event`]s come out. An [`Arena`] is a config made ready for queries. A saved state is read
+//! through [`PlayerView`], [`RoundView`] and [`Scene`], and [`trace`] and [`can_see`] answer for a
+//! scene exactly as the step does.
+//!
+//! No code here knows a network model. A client's world differs only in what it lacks: other
+//! players have a [`Body`] and a [`Status`] and nothing else, so systems pass them by.
+#![deny(clippy::float_arithmetic)]
+// A system's parameters are its list of what it reads and writes.
+#![allow(clippy::type_complexity)]
+
+mod arena;
+mod charges;
+mod config;
+mod event;
+mod input;
+mod inspect;
+mod level;
+mod mechanics;
+mod mover;
+mod player;
+mod rules;
+mod scene;
+mod setting;
+mod sight;
+mod trace;
+mod view;
+
+pub use arena::{Arena, Moment};
+pub use config::{Config, Mode, Tuning};
+pub use event::{Ability, Event, RoundEvent, Shot};
+pub use input::{Buttons, Input, Look};
+pub use inspect::ACTIVITIES;
+pub use level::{Level, Platform, Shape, Side, Site, Spawn, Stairs};
+pub use mechanics::dark_cover::Smoke;
+pub use mechanics::health::Health;
+pub use mechanics::nearsight::Projectile;
+pub use mechanics::rifle::{Recoil, next_bullet};
+pub use mechanics::rounds::{RoundPhase, Victory};
+pub use mechanics::spike::Spike;
+pub use player::{Body, MAX_PLAYERS, PlayerSet, Status, Team};
+pub use rules::{Shooter, ShooterRules};
+pub use scene::{Pose, Scene};
+pub use sight::{can_see, can_see_point};
+pub use trace::{Hit, Standing, Trace, Zone, hittable, standing, trace};
+pub use view::{AbilityView, PlayerView, RoundView};
+
+/// The sections of a [`Tuning`].
+pub mod tuning {
+    pub use crate::mechanics::dark_cover::DarkCoverTuning;
+    pub use crate::mechanics::deathmatch::DeathmatchTuning;
+    pub use crate::mechanics::movement::MovementTuning;
+    pub use crate::mechanics::nearsight::NearsightTuning;
+    pub use crate::mechanics::recall::RecallTuning;
+    pub use crate::mechanics::rewind::RewindTuning;
+    pub use crate::mechanics::rifle::RifleTuning;
+    pub use crate::mechanics::rounds::RoundsTuning;
+    pub use crate::mechanics::spike::SpikeTuning;
+    pub use crate::mechanics::teleport::TeleportTuning;
+    pub use crate::mechanics::wall_run::WallRunTuning;
+    pub use crate::player::PlayerTuning;
+}

@@ -1,0 +1,79 @@
+//! Damage and death.
+
+use super::Phase;
+use super::controls::Controls;
+use crate::player::seat;
+use crate::rules::Builder;
+use crate::{Arena, Body, Buttons, Event, Hit, Status};
+use bevy_ecs::prelude::*;
+use retick_core::ecs::{Now, ObjectId, Outbox, Share};
+use retick_core::{PlayerId, Tick};
+use retick_math::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// A player's health. A client has only its own.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Health {
+    /// What is left.
+    pub points: u32,
+    /// The first tick at which the player was dead, while they are.
+    pub died_at: Option<Tick>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Wound {
+    Bullet { shooter: PlayerId, serial: u32, hit: Hit },
+    Crush { victim: PlayerId },
+}
+
+impl Wound {
+    /// Who deals it, and who takes it.
+    fn parties(&self) -> (Option<PlayerId>, PlayerId) {
+        match *self {
+            Wound::Bullet { shooter, hit, .. } => (Some(shooter), hit.target),
+            Wound::Crush { victim } => (None, victim),
+        }
+    }
+}
+
+/// The damage of this tick that has not landed yet.
+#[derive(Resource, Default)]
+pub(crate) struct Wounds(pub Vec<Wound>);
+
+pub(super) fn register(game: &mut Builder) {
+    game.registry.unsaved(Wounds::default());
+    game.player_component("health", Share::Owner, |birth, _| Health {
+        points: birth.arena.tuning().player.health,
+        died_at: None,
+    })
+    .system(Phase::Damage, "deal damage", deal_damage);
+}
+
+fn deal_damage(
+    (arena, now): (Res<Arena>, Res<Now>),
+    mut wounds: ResMut<Wounds>,
+    mut players: Query<(&ObjectId, &mut Health, &mut Status, &mut Body, &mut Controls)>,
+    mut outbox: ResMut<Outbox<Event>>,
+) {
+    wounds.0.sort_unstable_by_key(Wound::parties);
+    for wound in wounds.0.drain(..) {
+        let (killer, victim) = wound.parties();
+        let found = players.iter_mut().find(|(id, ..)| seat(id) == victim);
+        let Some((_, mut health, mut status, mut body, mut controls)) = found else { continue };
+        match wound {
+            Wound::Bullet { shooter, serial, hit: Hit { target, zone } } => {
+                let damage = arena.tuning().rifle.damage_to(zone).min(health.points);
+                health.points -= damage;
+                outbox.0.push(Event::Hit { shooter, serial, target, zone, damage });
+            }
+            Wound::Crush { .. } => health.points = 0,
+        }
+        if health.points == 0 && status.alive {
+            *status = Status { life: status.life, warps: status.warps, ..Status::default() };
+            (health.died_at, body.velocity) = (Some(now.0 + 1), Vec3::ZERO);
+            controls.allow_only(Buttons::NONE);
+            outbox.0.push(Event::Kill { killer, victim, life: status.life });
+        }
+    }
+}

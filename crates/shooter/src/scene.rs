@@ -1,0 +1,146 @@
+//! Where everyone was at one moment: what a picture shows, and what a shot is traced against.
+
+use crate::mechanics::rewind::Poses;
+use crate::player::seat;
+use crate::{Arena, Body, Look, MAX_PLAYERS, Moment, Status};
+use retick_core::ecs::{ObjectId, WorldState};
+use retick_core::{History, PlayerId, Stamp, Tick, ViewTime};
+use retick_math::{Fixed, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// One player in a [`Scene`]. Their team is [`Team::of`](crate::Team::of) their seat.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pose {
+    /// The place of the feet, which is all that the hitboxes depend on.
+    pub position: Vec3,
+    /// Where the player aims.
+    pub look: Look,
+    /// See [`Status::alive`].
+    pub alive: bool,
+    /// See [`Status::recalling`].
+    pub recalling: bool,
+    /// See [`Status::life`].
+    pub life: u16,
+    /// See [`Status::warps`].
+    pub warps: u16,
+}
+
+impl Pose {
+    /// See [`Status::is_tangible`].
+    pub const fn is_tangible(&self) -> bool {
+        self.alive && !self.recalling
+    }
+
+    /// Whether the player got from this pose to `later` without a teleport, recall or respawn.
+    pub const fn leads_to(&self, later: &Pose) -> bool {
+        self.life == later.life && self.warps == later.warps
+    }
+}
+
+/// Every player's pose at one moment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scene {
+    /// The moment, which places the platforms.
+    pub moment: Moment,
+    pub(crate) poses: Poses,
+}
+
+impl Scene {
+    /// The scene of a state or a snapshot.
+    pub fn of(state: &WorldState) -> Scene {
+        let players = state.all::<Body>().iter().zip(state.all::<Status>());
+        Scene::gather(state.tick(), players.map(|((id, body), (_, status))| (id, body, status)))
+    }
+
+    /// The scene that is `fraction` 256ths of the way from `older` to `newer`.
+    ///
+    /// A player who teleported, recalled or respawned between the two stays at the older pose, and
+    /// so is never shown, or hit, in the space between.
+    pub fn between(older: &Scene, newer: &Scene, fraction: u8) -> Scene {
+        let mut scene = *older;
+        scene.moment.0 +=
+            (newer.moment.0 - older.moment.0) * i64::from(fraction) / ViewTime::SUBTICKS;
+        let share = Fixed::ratio(fraction.into(), ViewTime::SUBTICKS);
+        for (pose, later) in scene.poses_mut().iter_mut().zip(newer.poses()) {
+            if pose.leads_to(later) {
+                pose.position = pose.position.lerp(later.position, share);
+                pose.look = pose.look.lerp(later.look, fraction);
+            }
+        }
+        scene
+    }
+
+    /// The scene that a shot with `stamp` is traced against, when its input steps from `state`.
+    ///
+    /// Unless [`Arena::caps`] the stamp, this is [`Scene::between`] the two ticks that it names. A
+    /// snapshot has no history, and gives its present.
+    pub fn rewound(arena: &Arena, state: &WorldState, stamp: Stamp) -> Scene {
+        let past = state.all::<History<Poses>>().first().map(|(_, past)| past);
+        Scene::of(state).rewind(arena, state.tick(), past, 1, stamp)
+    }
+
+    /// Every pose, by seat.
+    pub fn poses(&self) -> &[Pose] {
+        &self.poses.seats[..self.poses.count]
+    }
+
+    /// Every pose, for a picture to adjust.
+    pub fn poses_mut(&mut self) -> &mut [Pose] {
+        &mut self.poses.seats[..self.poses.count]
+    }
+
+    /// One player's pose.
+    pub fn pose(&self, player: PlayerId) -> Option<&Pose> {
+        self.poses().get(player.index())
+    }
+
+    /// Every seat with its pose.
+    pub fn players(&self) -> impl Iterator<Item = (PlayerId, &Pose)> {
+        (0..).map(PlayerId).zip(self.poses())
+    }
+
+    pub(crate) fn gather<'a>(
+        tick: Tick,
+        players: impl Iterator<Item = (&'a ObjectId, &'a Body, &'a Status)>,
+    ) -> Scene {
+        let mut scene = Scene { moment: tick.into(), ..Scene::default() };
+        players.filter(|(id, ..)| (id.0 as usize) < MAX_PLAYERS).for_each(|(id, body, status)| {
+            let (&Body { position, look, .. }, index) = (body, seat(id).index());
+            let &Status { alive, recalling, life, warps, .. } = status;
+            scene.poses.seats[index] = Pose { position, look, alive, recalling, life, warps };
+            scene.poses.count = scene.poses.count.max(index + 1);
+        });
+        scene
+    }
+
+    /// Goes back from this scene of tick `now`. The newest entry of `past` is `newest_age` ticks old.
+    pub(crate) fn rewind(
+        &self,
+        arena: &Arena,
+        now: Tick,
+        past: Option<&History<Poses>>,
+        newest_age: u32,
+        stamp: Stamp,
+    ) -> Scene {
+        let kept = past.map_or(0, |past| past.len().saturating_add(newest_age).saturating_sub(1));
+        let view = capped(stamp.view(now), now.back(arena.rewind_cap().min(kept)));
+        let at = |tick: Tick| {
+            let poses =
+                past.filter(|_| tick < now).and_then(|p| p.get(now.since(tick) - newest_age));
+            poses.map_or(*self, |&poses| Scene { moment: tick.into(), poses })
+        };
+        match view.fraction {
+            0 => at(view.from),
+            fraction => Scene::between(&at(view.from), &at(view.to), fraction),
+        }
+    }
+}
+
+/// The nearest moment to `view` that needs no tick before `oldest`.
+pub(crate) fn capped(view: ViewTime, oldest: Tick) -> ViewTime {
+    if view.from >= oldest {
+        return view;
+    }
+    ViewTime::from_subticks(view.subticks().max(ViewTime::at(oldest).subticks()))
+}

@@ -1,0 +1,142 @@
+//! Numbers that users set: each is declared once, with its default and its range.
+
+use retick_core::SetupError;
+use retick_core::files::FileError;
+use retick_core::toml_file::TomlFile;
+use retick_math::{Angle, Fixed};
+use serde::{Deserialize, Deserializer, de};
+use std::fmt::Display;
+
+/// A value that a match cannot be played with.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    /// Dotted, as in `spawn.2.position`.
+    path: String,
+    cause: String,
+}
+
+impl Fault {
+    pub fn new(path: impl Display, cause: impl Display) -> Fault {
+        Fault { path: path.to_string(), cause: cause.to_string() }
+    }
+
+    /// The same fault, as seen from the table that holds `parent`.
+    pub fn under(self, parent: impl Display) -> Fault {
+        Fault { path: format!("{parent}.{}", self.path), ..self }
+    }
+
+    pub fn in_file(self, file: &TomlFile) -> FileError {
+        file.error_in(&self.path, format_args!("`{}` {}", self.path, self.cause))
+    }
+}
+
+impl From<Fault> for SetupError {
+    fn from(fault: Fault) -> SetupError {
+        SetupError::new(format_args!("`{}` {}", fault.path, fault.cause))
+    }
+}
+
+pub(crate) fn within(path: &str, value: Fixed, min: Fixed, max: Fixed) -> Result<(), Fault> {
+    if (min..=max).contains(&value) {
+        return Ok(());
+    }
+    Err(Fault::new(path, format_args!("must be from {min} to {max}, but is {value}")))
+}
+
+/// A type that a setting can have.
+pub(crate) trait Setting: for<'de> Deserialize<'de> {
+    /// The number that a range applies to.
+    fn number(&self) -> Option<Fixed> {
+        None
+    }
+
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::deserialize(deserializer)
+    }
+}
+
+impl Setting for bool {}
+
+impl Setting for Fixed {
+    fn number(&self) -> Option<Fixed> {
+        Some(*self)
+    }
+}
+
+impl Setting for Option<Fixed> {
+    fn number(&self) -> Option<Fixed> {
+        *self
+    }
+}
+
+impl Setting for Angle {
+    fn number(&self) -> Option<Fixed> {
+        Some(self.degrees())
+    }
+}
+
+impl Setting for u32 {
+    fn number(&self) -> Option<Fixed> {
+        Some(Fixed::from_int((*self).into()))
+    }
+
+    /// `6` and `6.0` mean the same for a count, too.
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+        if !deserializer.is_human_readable() {
+            return u32::deserialize(deserializer);
+        }
+        let number = Fixed::deserialize(deserializer)?;
+        let whole =
+            u32::try_from(number.floor()).ok().filter(|whole| whole.number() == Some(number));
+        whole.ok_or_else(|| {
+            let most = u32::MAX;
+            de::Error::custom(format_args!(
+                "expected a whole number from 0 to {most}, found {number}"
+            ))
+        })
+    }
+}
+
+/// Declares a section of the tuning. Each field is `name: Type = default, in min..=max;`, and a
+/// default that is not a bare number or truth value goes in parentheses.
+macro_rules! settings {
+    (
+        $(#[$doc:meta])*
+        $section:ident {$(
+            $(#[$field_doc:meta])*
+            $field:ident: $type:ident $(<$inner:ty>)? = $default:tt
+            $(, in $min:literal..=$max:literal)?;
+        )*}
+    ) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a table")]
+        #[non_exhaustive]
+        pub struct $section {$(
+            $(#[$field_doc])*
+            #[serde(deserialize_with = "crate::setting::Setting::read")]
+            pub $field: $type $(<$inner>)?,
+        )*}
+
+        impl Default for $section {
+            fn default() -> Self {
+                $section {$($field: $crate::setting::settings!(@default $type $default)),*}
+            }
+        }
+
+        impl $section {
+            pub(crate) fn check_ranges(&self) -> Result<(), $crate::setting::Fault> {
+                $($(if let Some(number) = $crate::setting::Setting::number(&self.$field) {
+                    let (min, max) = (retick_math::fx!($min), retick_math::fx!($max));
+                    $crate::setting::within(stringify!($field), number, min, max)?;
+                })?)*
+                Ok(())
+            }
+        }
+    };
+    (@default $type:ident ($value:expr)) => { $value };
+    (@default Fixed $value:literal) => { retick_math::fx!($value) };
+    (@default Angle $value:literal) => { retick_math::Angle::from_degrees(retick_math::fx!($value)) };
+    (@default $type:ident $value:literal) => { $value };
+}
+pub(crate) use settings;

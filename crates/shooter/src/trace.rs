@@ -1,0 +1,116 @@
+//! Hit validation: who may be hit, and what a bullet meets.
+
+use crate::{Arena, PlayerSet, Pose, Scene, Team};
+use retick_core::PlayerId;
+use retick_core::ecs::WorldState;
+use retick_math::{Fixed, Ray, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// The hitboxes of a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Zone {
+    /// The head.
+    Head,
+    /// From the hips to the neck.
+    Body,
+    /// Below the hips.
+    Legs,
+}
+
+/// Whom a bullet hit, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Hit {
+    /// Whom.
+    pub target: PlayerId,
+    /// Where.
+    pub zone: Zone,
+}
+
+/// What became of a bullet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trace {
+    /// Whom it hit.
+    pub hit: Option<Hit>,
+    /// Where it stopped: on a hitbox, on the level, or at the end of its range.
+    pub end: Vec3,
+}
+
+/// Whether a player who is seen in an earlier scene can be hit now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Standing {
+    /// They can.
+    Hittable,
+    /// They were dead then, or are now.
+    Dead,
+    /// They have respawned since.
+    PastLife,
+    /// They were in a recall then; or escapes are on, and they have teleported or recalled since.
+    Escaped,
+}
+
+impl Standing {
+    fn of(arena: &Arena, seen: &Pose, present: &Pose) -> Standing {
+        if seen.alive && seen.life != present.life {
+            Standing::PastLife
+        } else if !seen.alive || !present.alive {
+            Standing::Dead
+        } else if seen.recalling || (arena.tuning().rewind.escapes && !seen.leads_to(present)) {
+            Standing::Escaped
+        } else {
+            Standing::Hittable
+        }
+    }
+}
+
+/// Whether `target`, as `seen`, can be hit by a shot whose input steps from `state`.
+pub fn standing(arena: &Arena, state: &WorldState, seen: &Scene, target: PlayerId) -> Standing {
+    match (seen.pose(target), Scene::of(state).pose(target)) {
+        (Some(seen), Some(present)) => Standing::of(arena, seen, present),
+        _ => Standing::Dead,
+    }
+}
+
+/// Everyone whose [`standing`] is [`Standing::Hittable`].
+pub fn hittable(arena: &Arena, state: &WorldState, seen: &Scene) -> PlayerSet {
+    hittable_in(arena, &Scene::of(state), seen)
+}
+
+pub(crate) fn hittable_in(arena: &Arena, present: &Scene, seen: &Scene) -> PlayerSet {
+    let players = seen.players().zip(present.poses());
+    players
+        .filter(|((_, seen), present)| Standing::of(arena, seen, present) == Standing::Hittable)
+        .map(|((player, _), _)| player)
+        .collect()
+}
+
+/// Follows a bullet of `shooter` through `scene`. It passes through teammates, through those who
+/// are dead or recalling in the scene, and through anyone who is not among `targets`.
+pub fn trace(
+    arena: &Arena,
+    ray: Ray,
+    scene: &Scene,
+    shooter: PlayerId,
+    targets: PlayerSet,
+) -> Trace {
+    let path = ray.path(arena.tuning().rifle.range);
+    let hitboxes = arena.tuning().player.hitboxes(Vec3::ZERO);
+    let mut reach = arena.cast_ray(path, scene.moment).map_or(Fixed::ONE, |wall| wall.fraction);
+    let mut hit = None;
+    for (target, pose) in scene.players() {
+        if Team::of(target) == Team::of(shooter) || !targets.contains(target) || !pose.is_tangible()
+        {
+            continue;
+        }
+        for (zone, hitbox) in hitboxes {
+            if let Some(entry) = hitbox.entry(path.relative_to(pose.position))
+                && entry < reach
+            {
+                (reach, hit) = (entry, Some(Hit { target, zone }));
+            }
+        }
+    }
+    Trace { hit, end: path.at(reach) }
+}

@@ -1,0 +1,133 @@
+//! What holds whatever the players do. [`Play`] checks the game's invariants at every tick.
+
+use crate::play::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use retick_core::Random;
+
+/// Sharp corners, steep slopes, low ceilings, and platforms that run into walls and each other.
+const JUNKYARD: &str = include_str!("junkyard.toml");
+
+const HECTIC: &str = "
+teleport.cooldown = 0.5
+recall.cooldown = 4
+dark_cover = { cooldown = 1, duration = 2 }
+deathmatch.respawn = 0.3
+rounds = { buy = 0.2, action = 4, pause = 0.2, swap_after = 1 }
+spike = { plant = 0.1, defuse = 0.2, fuse = 2 }
+rewind.dead_shooters = true
+";
+
+/// A match in which each player holds random bytes for a random while.
+fn random_match(
+    level: Level,
+    mode: Mode,
+    players: u8,
+    tick_rate: u32,
+    seed: u64,
+    ticks: u32,
+) -> Play {
+    let config = Config { tuning: Tuning::from_toml("hectic", HECTIC).unwrap(), level, mode };
+    let mut play = Play::new(Setup::new(players, tick_rate, seed, config));
+    let mut random = Random::keyed(&[seed]);
+    for _ in 0..ticks {
+        for input in &mut play.inputs {
+            if random.below((tick_rate / 3).into()) == 0 {
+                *input = Input::from_bytes(std::array::from_fn(|_| random.next_u64() as u8));
+                // Half of the time a level aim, or hardly anyone would be hit.
+                if random.below(2) == 0 {
+                    input.look = Look::new(input.look.yaw(), Angle::ZERO);
+                }
+            }
+        }
+        play.ticks(1);
+    }
+    play
+}
+
+fn junkyard() -> Level {
+    Level::from_toml("junkyard", JUNKYARD).unwrap()
+}
+
+fn any_match(ticks: u32) -> impl Strategy<Value = (Level, Mode, u8, u32, u64, u32)> {
+    let level = prop_oneof![
+        3 => Just(junkyard()),
+        1 => prop::sample::select(Level::BUILTIN).prop_map(|name| Level::builtin(name).unwrap()),
+    ];
+    let mode = prop::sample::select(&[Mode::Deathmatch, Mode::Rounds][..]);
+    (level, mode, 2..=10_u8, prop_oneof![Just(20), 20..=240_u32], any::<u64>(), Just(ticks))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 60,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn invariants_hold_and_nobody_outshoots_the_fire_rate(
+        (level, mode, players, hz, seed, ticks) in any_match(1000),
+    ) {
+        let shots = random_match(level, mode, players, hz, seed, ticks).shots();
+        for player in PlayerId::all(players) {
+            let own: Vec<_> = shots.iter().filter(|(_, shot)| shot.shooter == player).collect();
+            for (index, (tick, shot)) in own.iter().enumerate() {
+                prop_assert_eq!(shot.serial as usize, index);
+                // n intervals of 0.1 s, less the one tick that the first shot can be late by.
+                for (n, (later, _)) in (0..).zip(&own[index..]).take(30) {
+                    prop_assert!((later.since(*tick) + 1) * 10 > n * hz);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn another_instance_resumes_from_the_bytes_of_any_tick(
+        (level, mode, players, hz, seed, ticks) in any_match(300),
+    ) {
+        let play = random_match(level, mode, players, hz, seed, ticks);
+        let mut other = Shooter::new(&play.setup).unwrap();
+        for start in [250, 30, 170, 100] {
+            other.load(&other.decode(&play.states[start].to_bytes()).unwrap());
+            for tick in start..start + 50 {
+                let mut events = Vec::new();
+                other.step(&play.log[tick], &mut events);
+                let then = play.events.iter().filter(|(at, _)| at.0 as usize == tick);
+                prop_assert_eq!(events, Vec::from_iter(then.map(|(_, event)| *event)));
+                prop_assert_eq!(other.save().checksum(), play.states[tick + 1].checksum());
+            }
+        }
+    }
+
+    #[test]
+    fn the_public_functions_retrace_every_shot(
+        (level, mode, players, hz, seed, ticks) in any_match(300),
+    ) {
+        let play = random_match(level, mode, players, hz, seed, ticks);
+        for (tick, shot) in play.shots() {
+            let (arena, state) = (&play.arena, &play.states[tick.0 as usize]);
+            let Input { look, stamp, .. } = play.log[tick.0 as usize][shot.shooter.index()];
+            prop_assert_eq!(next_bullet(arena, state, seed, shot.shooter, look), Some(shot.ray));
+            let seen = Scene::rewound(arena, state, stamp);
+            let traced = trace(arena, shot.ray, &seen, shot.shooter, hittable(arena, state, &seen));
+            prop_assert_eq!((traced.hit, traced.end), (shot.hit, shot.end));
+            if !arena.caps(tick, stamp) {
+                let view = stamp.view(tick);
+                let [from, to] = [view.from, view.to].map(|at| Scene::of(&play.states[at.0 as usize]));
+                prop_assert_eq!(seen, Scene::between(&from, &to, view.fraction));
+            }
+        }
+    }
+
+    #[test]
+    fn any_nine_bytes_are_an_input_that_survives_every_format(bytes in any::<[u8; 9]>()) {
+        let input: Input = postcard::from_bytes(&bytes)?;
+        prop_assert!(input.look.pitch().abs() <= Angle::QUARTER_TURN);
+        prop_assert_eq!(postcard::to_stdvec(&input)?, input.to_bytes());
+        prop_assert_eq!(Input::from_bytes(input.to_bytes()), input);
+        prop_assert_eq!(serde_json::from_str::<Input>(&serde_json::to_string(&input)?)?, input);
+    }
+}

@@ -1,0 +1,4 @@
+//! The rules of the game, through its public interface.
+
+mod any_input;
+mod play;
