@@ -1,0 +1,153 @@
+//! Listens, serves the page, and hands over the WebSockets of tabs that may connect.
+
+use super::request::{self, Answer};
+use super::{MAX_BACKLOG_BYTES, MAX_MESSAGE_BYTES};
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+use tungstenite::WebSocket;
+use tungstenite::protocol::{Role, WebSocketConfig};
+
+/// Requests that are answered at one time. Browsers open a few connections ahead of need.
+const MAX_VISITORS: usize = 32;
+/// Cookies for `localhost` are shared by every port, and can be large.
+const MAX_HEAD_BYTES: usize = 64 << 10;
+/// How long a visitor has to say what it wants.
+const PATIENCE: Duration = Duration::from_secs(5);
+const TOKEN_BYTES: usize = 16;
+
+/// The page's script and style are inline, and it may reach nothing but its own socket.
+const PAGE_HEADERS: &str = "Content-Type: text/html; charset=utf-8\r\n\
+    Content-Security-Policy: default-src 'none'; script-src 'unsafe-inline'; \
+    style-src 'unsafe-inline'; img-src data:; connect-src 'self'; frame-ancestors 'none'";
+
+struct Shared {
+    page: String,
+    token: String,
+    loopback_only: bool,
+    admitted: Mutex<Option<WebSocket<TcpStream>>>,
+    closing: AtomicBool,
+}
+
+pub(super) struct Door {
+    /// Where this machine reaches it.
+    address: SocketAddr,
+    shared: Arc<Shared>,
+    listening: Option<JoinHandle<()>>,
+}
+
+impl Door {
+    pub fn open(address: SocketAddr, page: String) -> io::Result<Door> {
+        let listener = TcpListener::bind(address)?;
+        let mut secret = [0; TOKEN_BYTES];
+        getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
+        let shared = Arc::new(Shared {
+            page,
+            token: secret.iter().map(|byte| format!("{byte:02x}")).collect(),
+            loopback_only: address.ip().is_loopback(),
+            admitted: Mutex::new(None),
+            closing: AtomicBool::new(false),
+        });
+        let mut address = listener.local_addr()?;
+        if address.ip().is_unspecified() {
+            address.set_ip(match address {
+                SocketAddr::V4(_) => Ipv4Addr::LOCALHOST.into(),
+                SocketAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
+            });
+        }
+        let theirs = Arc::clone(&shared);
+        let listening = thread::Builder::new().spawn(move || listen(&listener, &theirs))?;
+        Ok(Door { address, shared, listening: Some(listening) })
+    }
+
+    /// Browsers do not send a fragment, so the token stays out of `Referer` headers.
+    pub fn url(&self) -> String {
+        format!("http://{}/#{}", self.address, self.shared.token)
+    }
+
+    pub fn admitted(&self) -> Option<WebSocket<TcpStream>> {
+        self.shared.admitted.lock().ok()?.take()
+    }
+}
+
+impl Drop for Door {
+    fn drop(&mut self) {
+        self.shared.closing.store(true, Ordering::SeqCst);
+        // Only a connection wakes a thread from `accept`.
+        if TcpStream::connect_timeout(&self.address, PATIENCE).is_ok() {
+            let _ = self.listening.take().map(JoinHandle::join);
+        }
+    }
+}
+
+fn listen(listener: &TcpListener, shared: &Arc<Shared>) {
+    let mut visitors: Vec<JoinHandle<io::Result<()>>> = Vec::new();
+    for stream in listener.incoming() {
+        if shared.closing.load(Ordering::SeqCst) {
+            return;
+        }
+        visitors.retain(|visitor| !visitor.is_finished());
+        match stream {
+            Ok(stream) if visitors.len() < MAX_VISITORS => {
+                let shared = Arc::clone(shared);
+                visitors.extend(thread::Builder::new().spawn(move || serve(stream, &shared)));
+            }
+            Ok(_) => {}
+            // Out of descriptors, most likely, which asking again at once would not cure.
+            Err(_) => thread::sleep(Duration::from_millis(50)),
+        }
+    }
+}
+
+fn serve(mut stream: TcpStream, shared: &Shared) -> io::Result<()> {
+    stream.set_write_timeout(Some(PATIENCE))?;
+    match request::answer(&read_head(&mut stream)?, &shared.token, shared.loopback_only) {
+        Answer::Page => respond(stream, "200 OK", PAGE_HEADERS, &shared.page),
+        Answer::Refusal { status, why } => respond(stream, status, "Content-Type: text/plain", why),
+        Answer::Socket { accept_key } => {
+            let head = format!(
+                "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\n\
+                 Connection: Upgrade\r\nSec-WebSocket-Accept: {accept_key}\r\n\r\n"
+            );
+            // Held from before the reply, so that tabs are admitted in the order that they heard it.
+            let mut admitted = shared.admitted.lock().map_err(|_| ErrorKind::Other)?;
+            stream.set_nodelay(true)?;
+            stream.set_nonblocking(true)?;
+            stream.write_all(head.as_bytes())?;
+            let limits = WebSocketConfig::default()
+                .read_buffer_size(4 * MAX_MESSAGE_BYTES)
+                .max_frame_size(Some(MAX_MESSAGE_BYTES))
+                .max_message_size(Some(MAX_MESSAGE_BYTES))
+                .max_write_buffer_size(MAX_BACKLOG_BYTES);
+            *admitted = Some(WebSocket::from_raw_socket(stream, Role::Server, Some(limits)));
+            Ok(())
+        }
+    }
+}
+
+/// Reads up to the empty line, or as much as a head may be long.
+fn read_head(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
+    let deadline = Instant::now() + PATIENCE;
+    let (mut head, mut chunk) = (Vec::new(), [0; 4096]);
+    while head.len() < MAX_HEAD_BYTES && !head.windows(4).any(|end| end == b"\r\n\r\n") {
+        let left = deadline.checked_duration_since(Instant::now()).ok_or(ErrorKind::TimedOut)?;
+        stream.set_read_timeout(Some(left))?;
+        match stream.read(&mut chunk)? {
+            0 => return Err(ErrorKind::UnexpectedEof.into()),
+            read => head.extend_from_slice(&chunk[..read]),
+        }
+    }
+    Ok(head)
+}
+
+fn respond(mut stream: TcpStream, status: &str, headers: &str, body: &str) -> io::Result<()> {
+    let response = format!(
+        "HTTP/1.1 {status}\r\n{headers}\r\nContent-Length: {}\r\n\
+         Cache-Control: no-store\r\nConnection: close\r\n\r\n{body}",
+        body.len()
+    );
+    stream.write_all(response.as_bytes())
+}

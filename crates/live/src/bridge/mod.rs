@@ -1,0 +1,117 @@
+//! Serves one page, and exchanges text with the one browser tab that shows it.
+//!
+//! A [`Bridge`] knows nothing of the game. Threads answer HTTP and check who may connect; the open
+//! WebSocket then belongs to the caller's loop, which it never blocks.
+
+mod door;
+mod request;
+#[cfg(test)]
+mod tests;
+
+use door::Door;
+use std::io::{self, ErrorKind};
+use std::net::{SocketAddr, TcpStream};
+use tungstenite::protocol::CloseFrame;
+use tungstenite::{Message, WebSocket};
+
+/// The longest message that a tab may send. A longer one closes its connection.
+pub const MAX_MESSAGE_BYTES: usize = 1024;
+/// The most messages that one [`Bridge::receive`] reads, so that a flood cannot stall the caller.
+pub const MAX_MESSAGES_PER_CALL: usize = 256;
+/// How much may wait for a tab that has stopped reading, before its connection is closed.
+pub const MAX_BACKLOG_BYTES: usize = 4 << 20;
+/// The WebSocket close code that tells a tab that a newer one has taken its place.
+pub const REPLACED: u16 = 4000;
+
+/// Why a bridge could not open.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot serve the page on {address}: {cause}")]
+pub struct BridgeError {
+    address: SocketAddr,
+    cause: io::Error,
+}
+
+/// What a tab did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TabEvent {
+    /// A tab connected, in place of any other. It knows nothing yet.
+    Opened,
+    /// It sent this.
+    Said(String),
+    /// It is gone, and no tab is connected.
+    Closed,
+}
+
+/// A page, and the connection to the newest tab that has opened it.
+///
+/// A tab connects to `/socket?token=TOKEN`, with the token from the fragment of [`Bridge::url`].
+/// It must have the page's own origin.
+pub struct Bridge {
+    door: Door,
+    tab: Option<WebSocket<TcpStream>>,
+    /// Whether a tab was lost that [`Bridge::receive`] has not told of yet.
+    lost: bool,
+}
+
+impl Bridge {
+    /// Starts to serve `page`, a whole HTML file. Port 0 takes any free port.
+    pub fn open(address: SocketAddr, page: String) -> Result<Bridge, BridgeError> {
+        let door = Door::open(address, page).map_err(|cause| BridgeError { address, cause })?;
+        Ok(Bridge { door, tab: None, lost: false })
+    }
+
+    /// What to open in a browser. Whoever has it can take the tab's place.
+    pub fn url(&self) -> String {
+        self.door.url()
+    }
+
+    /// Whether a tab is connected.
+    pub fn has_tab(&self) -> bool {
+        self.tab.is_some()
+    }
+
+    /// What has happened since the last call.
+    pub fn receive(&mut self) -> Vec<TabEvent> {
+        let mut events = Vec::new();
+        if let Some(newer) = self.door.admitted() {
+            if let Some(mut older) = self.tab.replace(newer) {
+                // It is dropped whether or not it gets to hear why.
+                let _ = older.close(Some(CloseFrame { code: REPLACED.into(), reason: "".into() }));
+            }
+            self.lost = false;
+            events.push(TabEvent::Opened);
+        }
+        for _ in 0..MAX_MESSAGES_PER_CALL {
+            let Some(tab) = &mut self.tab else { break };
+            match tab.read() {
+                Ok(Message::Text(text)) => events.push(TabEvent::Said(text.as_str().to_owned())),
+                Ok(_) => {}
+                Err(error) if would_block(&error) => break,
+                Err(_) => self.lose_tab(),
+            }
+        }
+        if std::mem::take(&mut self.lost) {
+            events.push(TabEvent::Closed);
+        }
+        events
+    }
+
+    /// Sends `text` to the tab, if there is one.
+    pub fn send(&mut self, text: String) {
+        let Some(tab) = &mut self.tab else { return };
+        // What would block stays in the backlog, and leaves with a later message.
+        if tab.send(Message::text(text)).is_err_and(|error| !would_block(&error)) {
+            self.lose_tab();
+        }
+    }
+
+    fn lose_tab(&mut self) {
+        self.tab = None;
+        self.lost = true;
+    }
+}
+
+fn would_block(error: &tungstenite::Error) -> bool {
+    matches!(error, tungstenite::Error::Io(io) if io.kind() == ErrorKind::WouldBlock)
+}
