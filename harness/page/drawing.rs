@@ -1,0 +1,146 @@
+//! The shooter's world as the renderer takes it. `harness/web/render/types.js` describes the JSON.
+
+use retick_core::PlayerId;
+use retick_core::ecs::WorldState;
+use retick_math::{Angle, Fixed, Vec3};
+use retick_shooter::{Arena, Pose, Projectile, RoundView, Scene, Smoke, Spike, Team};
+use serde::Serialize;
+
+/// A place in metres.
+pub type Point = [f64; 3];
+
+/// Three decimals are finer than a pixel, and keep the JSON short.
+pub fn rounded(number: Fixed) -> f64 {
+    (number.to_f64() * 1000.0).round() / 1000.0
+}
+
+pub fn point(place: Vec3) -> Point {
+    place.to_array().map(rounded)
+}
+
+pub fn degrees(angle: Angle) -> f64 {
+    rounded(angle.degrees())
+}
+
+/// What stays the same for a whole match.
+#[derive(Clone, Debug, Serialize)]
+pub struct Level {
+    solids: Vec<Solid>,
+    platforms: Vec<Solid>,
+    site: Option<Sphere>,
+    hitboxes: [Hitbox; 3],
+    eye_height: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Solid {
+    corners: Vec<Point>,
+    faces: &'static [&'static [usize]],
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Hitbox {
+    bottom: f64,
+    length: f64,
+    radius: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Sphere {
+    centre: Point,
+    radius: f64,
+}
+
+impl Level {
+    pub fn of(arena: &Arena) -> Level {
+        let solid = |solid: retick_math::Solid| Solid {
+            corners: solid.corners().into_iter().map(point).collect(),
+            faces: solid.polygons(),
+        };
+        let (level, player) = (arena.level(), &arena.tuning().player);
+        let platforms = level.platforms.iter().map(|platform| platform.solid());
+        Level {
+            solids: level.solids().map(solid).collect(),
+            platforms: platforms
+                .map(|at| solid(retick_math::Solid { base: Vec3::ZERO, ..at }))
+                .collect(),
+            site: level.site.map(|site| Sphere::new(site.position, site.radius)),
+            hitboxes: player.hitboxes(Vec3::ZERO).map(|(_, capsule)| Hitbox {
+                bottom: rounded(capsule.bottom.y),
+                length: rounded(capsule.length),
+                radius: rounded(capsule.radius),
+            }),
+            eye_height: rounded(player.eye_height),
+        }
+    }
+}
+
+impl Sphere {
+    fn new(centre: Vec3, radius: Fixed) -> Sphere {
+        Sphere { centre: point(centre), radius: rounded(radius) }
+    }
+}
+
+/// One moment. Empty lists are left out of the JSON. A page adds its own rays and ghosts.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Frame {
+    /// The living.
+    pub players: Vec<Player>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub platforms: Vec<Point>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub smokes: Vec<Sphere>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub projectiles: Vec<Point>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spike: Option<Point>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Player {
+    id: PlayerId,
+    team: usize,
+    feet: Point,
+    yaw: f64,
+    pitch: f64,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    intangible: bool,
+}
+
+impl Player {
+    pub fn of(id: PlayerId, pose: &Pose) -> Player {
+        Player {
+            id,
+            team: Team::of(id).index(),
+            feet: point(pose.position),
+            yaw: degrees(pose.look.yaw()),
+            pitch: degrees(pose.look.pitch()),
+            intangible: pose.recalling,
+        }
+    }
+}
+
+impl Frame {
+    /// Players and platforms are where `scene` has them, and all else comes from `state`: the same
+    /// split as in [`retick_shooter::can_see`].
+    pub fn of(arena: &Arena, state: &WorldState, scene: &Scene) -> Frame {
+        let living = scene.players().filter(|(_, pose)| pose.alive);
+        let (smokes, projectiles) = (state.all::<Smoke>(), state.all::<Projectile>());
+        Frame {
+            players: living.map(|(id, pose)| Player::of(id, pose)).collect(),
+            platforms: arena.platforms_at(scene.moment).map(|solid| point(solid.base)).collect(),
+            smokes: smokes
+                .iter()
+                .map(|(_, smoke)| Sphere::new(smoke.centre, smoke.radius))
+                .collect(),
+            projectiles: projectiles
+                .iter()
+                .map(|(_, orb)| point(orb.position(arena, state.tick())))
+                .collect(),
+            spike: RoundView::of(state).and_then(|round| match round.spike {
+                Spike::Dropped(at) | Spike::Planted(at) | Spike::Defused(at) => Some(point(at)),
+                _ => None,
+            }),
+        }
+    }
+}
