@@ -1,6 +1,6 @@
 //! The trait for an existing ggrs game, and the adapter that makes a [`Game`] of it.
 
-use crate::{Fuzzer, Target, raw_inputs};
+use crate::{Fuzzer, Target};
 use ggrs::InputStatus;
 use proptest::strategy::{BoxedStrategy, Strategy};
 use retick_core::codec::{self, DecodeError};
@@ -90,14 +90,6 @@ impl<I: Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + 'sta
 {
 }
 
-/// A user's strategy for [`Wire`] inputs, or raw ones if there is none.
-pub(crate) fn wired<I: Debug + 'static>(inputs: Option<BoxedStrategy<I>>) -> BoxedStrategy<Wire<I>>
-where
-    Wire<I>: Input,
-{
-    inputs.map_or_else(raw_inputs, |inputs| inputs.prop_map(Wire).boxed())
-}
-
 /// Fills `out` with the inputs as ggrs would hand them over on `machine`.
 pub(crate) fn with_status<I: Copy>(
     machine: Machine,
@@ -184,7 +176,7 @@ impl Fuzzer {
             .players(T::PLAYERS)
             .tick_rates(T::TICK_RATES)
             .max_ticks(T::MAX_TICKS)
-            .inputs(|| wired(T::inputs()))
+            .optional_inputs(|| Some(T::inputs()?.prop_map(Wire).boxed()))
             .raw_inputs(T::RAW_INPUTS)
             .mechanics(T::MECHANICS);
         Fuzzer::new(target)

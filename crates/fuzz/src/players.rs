@@ -1,5 +1,6 @@
 //! Strategies that press keys as players do.
 
+use crate::raw::single_keys;
 use crate::{Error, Target, raw_inputs};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -65,7 +66,10 @@ enum Phrase<I> {
     Mirror(usize),
 }
 
-fn phrases<I: Input>(input: BoxedStrategy<I>) -> BoxedStrategy<(Phrase<I>, u32)> {
+/// Phrases, each with its length in ticks.
+type Phrases<I> = BoxedStrategy<(Phrase<I>, u32)>;
+
+fn phrases<I: Input>(input: BoxedStrategy<I>) -> Phrases<I> {
     let hold = |input| Phrase::Keys(vec![input], 1);
     let burst = |(input, pace)| Phrase::Keys(vec![input, I::default()], pace);
     let combo = |(keys, pace): (Vec<I>, u32)| {
@@ -108,26 +112,28 @@ struct Spell<T> {
 
 /// The strategies of one target.
 pub(crate) struct Styles<G: Game> {
-    phrases: BoxedStrategy<(Phrase<G::Input>, u32)>,
+    /// Of plain inputs, and with noise mixed in. A case keeps to one, since noise breaks sequences.
+    phrases: [Phrases<G::Input>; 2],
     guesses: BoxedStrategy<(Guess<G::Input>, usize)>,
     moves: Option<BoxedStrategy<Move<G>>>,
 }
 
 impl<G: Game> Styles<G> {
     pub fn new(target: &Target<G>) -> Self {
-        let input = match (&target.inputs, target.raw_inputs) {
-            (Some(own), true) => prop_oneof![7 => own(), 1 => raw_inputs()].boxed(),
-            (Some(own), false) => own(),
-            (None, _) => raw_inputs(),
+        let [plain, wild] = match (target.inputs.as_ref().and_then(|own| own()), target.raw_inputs)
+        {
+            (Some(own), true) => [own.clone(), prop_oneof![3 => own, 1 => raw_inputs()].boxed()],
+            (Some(own), false) => [own.clone(), own],
+            (None, _) => [single_keys(), raw_inputs()],
         };
         let guess = prop_oneof![
             Just(Guess::Right),
             Just(Guess::Stale),
             (1..=4usize).prop_map(Guess::Late),
-            input.clone().prop_map(Guess::Wild),
+            wild.clone().prop_map(Guess::Wild),
         ];
         Styles {
-            phrases: phrases(input),
+            phrases: [plain, wild].map(phrases),
             guesses: (guess, 1..=12usize).boxed(),
             moves: target.moves.as_ref().map(|moves| moves()),
         }
@@ -138,7 +144,7 @@ impl<G: Game> Styles<G> {
         self.moves.is_some()
     }
 
-    fn play(&self, runner: &mut TestRunner) -> Result<(Rc<Play<G>>, u32), Error> {
+    fn play(&self, noisy: bool, runner: &mut TestRunner) -> Result<(Rc<Play<G>>, u32), Error> {
         let (play, ticks) = match &self.moves {
             Some(moves) if draw(&(0..4u8), runner)? != 0 => {
                 let chosen = draw(moves, runner)?;
@@ -146,7 +152,7 @@ impl<G: Game> Styles<G> {
                 (Play::Move(chosen), ticks)
             }
             _ => {
-                let (phrase, ticks) = draw(&self.phrases, runner)?;
+                let (phrase, ticks) = draw(&self.phrases[usize::from(noisy)], runner)?;
                 (Play::Phrase(phrase), ticks)
             }
         };
@@ -163,6 +169,7 @@ pub(crate) fn draw<S: Strategy>(strategy: &S, runner: &mut TestRunner) -> Result
 pub(crate) struct Players<'a, G: Game> {
     styles: &'a Styles<G>,
     setup: &'a Setup<G::Config>,
+    noisy: bool,
     /// Half of all cases keep mostly to a few plays. What is rare in an even mix is then common in
     /// some case: swarm testing.
     habits: Vec<(Rc<Play<G>>, u32)>,
@@ -176,11 +183,11 @@ impl<'a, G: Game> Players<'a, G> {
         setup: &'a Setup<G::Config>,
         runner: &mut TestRunner,
     ) -> Result<Self, Error> {
-        let habits = draw(&prop_oneof![Just(0), 2..=MAX_HABITS], runner)?;
-        let habits = (0..habits).map(|_| styles.play(runner)).collect::<Result<_, _>>()?;
+        let (noisy, habits) = draw(&(any::<bool>(), prop_oneof![Just(0), 2..=MAX_HABITS]), runner)?;
+        let habits = (0..habits).map(|_| styles.play(noisy, runner)).collect::<Result<_, _>>()?;
         let seats = || PlayerId::all(setup.players);
         let (plays, guesses) = (seats().map(|_| None).collect(), seats().map(|_| None).collect());
-        Ok(Players { styles, setup, habits, plays, guesses })
+        Ok(Players { styles, setup, noisy, habits, plays, guesses })
     }
 
     /// Everyone's input for the tick after `past`.
@@ -201,7 +208,7 @@ impl<'a, G: Game> Players<'a, G> {
                     let habit = draw(&(0..=self.habits.len() * 3 / 2), runner)?;
                     let (what, ticks) = match self.habits.get(habit) {
                         Some(habit) => habit.clone(),
-                        None => self.styles.play(runner)?,
+                        None => self.styles.play(self.noisy, runner)?,
                     };
                     slot.insert(Spell { what, from: tick, until: tick + ticks as usize })
                 }

@@ -1,6 +1,7 @@
 //! Inputs of any type, made and simplified through their bytes.
 
 use proptest::prelude::*;
+use proptest::sample::select;
 use retick_core::codec::{self, Reader};
 use retick_core::{Input, Random};
 
@@ -8,55 +9,65 @@ use retick_core::{Input, Random};
 const MAX_BYTES: usize = 256;
 /// Zeros after an input, for when a changed byte makes it longer.
 const SLACK_BYTES: usize = 64;
-const TRIES_PER_BYTE: usize = 3;
 
-/// Any input that could come off the wire: single bits, sparse patterns and noise.
+/// How much of an input is changed from idle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Density {
+    OneKey,
+    Half,
+    All,
+}
+
+/// Any input that could come off the wire: single keys, sparse patterns and noise.
 pub fn raw_inputs<I: Input>() -> BoxedStrategy<I> {
-    (any::<u64>(), 0..4u8).prop_map(|(seed, density)| draw(seed, density)).boxed()
+    let density = select(&[Density::OneKey, Density::Half, Density::All]);
+    (any::<u64>(), density).prop_map(|(seed, density)| draw(seed, density)).boxed()
+}
+
+/// Inputs that differ from idle in one bit, flag or variant.
+pub(crate) fn single_keys<I: Input>() -> BoxedStrategy<I> {
+    any::<u64>().prop_map(|seed| draw(seed, Density::OneKey)).boxed()
 }
 
 /// Walks over the idle input's bytes, and keeps each random change that still reads as an input.
-fn draw<I: Input>(seed: u64, density: u8) -> I {
+fn draw<I: Input>(seed: u64, density: Density) -> I {
     let mut random = Random::keyed(&[seed]);
     let mut input = I::default();
     let mut bytes = codec::to_bytes(&input);
-    let only = random.below(bytes.len() as u64) as usize;
+    let mut key = random.below(bytes.len() as u64) as usize;
     let mut at = 0;
     while at < bytes.len().min(MAX_BYTES) {
-        let changes = match density {
-            // A number grows by a byte when its last one gets the top bit, and that byte is next.
-            0 | 1 => at == only || at > only && bytes[at - 1] == 0x80,
-            2 => random.below(2) == 0,
-            _ => true,
+        let first_choice = match density {
+            Density::OneKey => (at == key).then(|| 1 << random.below(8)),
+            Density::Half if random.below(2) == 0 => None,
+            _ if random.below(8) == 0 => Some(0xff),
+            _ => Some(random.next_u64() as u8),
         };
-        let len = bytes.len();
-        for attempt in (0..TRIES_PER_BYTE).filter(|_| changes) {
-            let mut changed = bytes.clone();
-            changed[at] = match (attempt, density, random.below(8)) {
-                (0, 0 | 1, bit) => 1 << bit,
-                (0, _, 0) => 0xff,
-                (0, ..) => random.next_u64() as u8,
-                // What booleans and enumerations accept.
-                (1, ..) => random.below(8) as u8,
-                _ => 1,
-            };
-            // The rest of a number that has grown must not eat the next field.
-            let grown = [&changed[..=at], &[0], &changed[at + 1..]].concat();
-            let exact = |bytes: &[u8]| read::<I>(bytes).filter(|(_, used)| *used == bytes.len());
-            if let Some((new, used)) =
-                exact(&changed).or_else(|| exact(&grown).inspect(|_| changed = grown.clone()))
-            {
-                (input, bytes) = (new, changed);
-                debug_assert!(used >= len);
-                break;
-            } else if let Some((new, _)) = read::<I>(&changed) {
-                (input, bytes) = (new, codec::to_bytes(&new));
-                break;
-            }
+        // Enumerations and booleans only accept small numbers.
+        let mut choices =
+            first_choice.into_iter().flat_map(|byte| [byte, random.below(8) as u8, 1]);
+        if let Some((changed, changed_bytes)) = choices.find_map(|byte| with_byte(&bytes, at, byte))
+        {
+            // A number that has only grown longer has its key in the new byte.
+            key += usize::from(changed == I::default() && changed_bytes.len() > bytes.len());
+            (input, bytes) = (changed, changed_bytes);
         }
         at += 1;
     }
     input
+}
+
+/// The input with one other byte, and its bytes, if that is an input.
+fn with_byte<I: Input>(bytes: &[u8], at: usize, byte: u8) -> Option<(I, Vec<u8>)> {
+    let spliced = |middle: &[u8]| [&bytes[..at], middle, &bytes[at + 1..]].concat();
+    let whole = |bytes: Vec<u8>| {
+        read::<I>(&bytes).filter(|(_, len)| *len == bytes.len()).map(|(input, _)| (input, bytes))
+    };
+    // A number that gains its top bit goes on, and must not eat the next field. Another variant may
+    // be of any length.
+    whole(spliced(&[byte]))
+        .or_else(|| whole(spliced(&[byte, 0])))
+        .or_else(|| read::<I>(&spliced(&[byte])).map(|(input, _)| (input, codec::to_bytes(&input))))
 }
 
 /// The input at the start of `bytes` and its length. One with a NaN is refused: it is not equal to

@@ -18,7 +18,7 @@ pub struct Target<G: Game> {
     pub(crate) tick_rates: Vec<u32>,
     pub(crate) max_ticks: u32,
     pub(crate) configs: Vec<(&'static str, MakeConfig<G>)>,
-    pub(crate) inputs: Option<Maker<BoxedStrategy<G::Input>>>,
+    pub(crate) inputs: Option<Maker<Option<BoxedStrategy<G::Input>>>>,
     pub(crate) raw_inputs: bool,
     pub(crate) moves: Option<Maker<BoxedStrategy<Move<G>>>>,
     pub(crate) mechanics: Vec<&'static str>,
@@ -82,7 +82,7 @@ impl<G: Game> Target<G> {
         self,
         make: impl Fn() -> BoxedStrategy<G::Input> + Send + Sync + 'static,
     ) -> Self {
-        Target { inputs: Some(Box::new(make)), ..self }
+        Target { inputs: Some(Box::new(move || Some(make()))), ..self }
     }
 
     /// Whether [`raw_inputs`](crate::raw_inputs) are mixed into [`Target::inputs`], as by default.
@@ -104,6 +104,14 @@ impl<G: Game> Target<G> {
     pub fn skip(mut self, oracle: Oracle, reason: impl Into<String>) -> Self {
         self.skips.push((oracle, reason.into()));
         self
+    }
+
+    /// [`Target::inputs`] for a game that may have none of its own.
+    pub(crate) fn optional_inputs(
+        self,
+        make: impl Fn() -> Option<BoxedStrategy<G::Input>> + Send + Sync + 'static,
+    ) -> Self {
+        Target { inputs: Some(Box::new(make)), ..self }
     }
 
     pub(crate) fn config_names(&self) -> Vec<&'static str> {

@@ -38,7 +38,7 @@ pub use exhibit::{Exhibit, Snapshot};
 use exhibit::{Start, start};
 use retick_core::Game;
 use retick_fuzz::world::Bevy;
-use retick_fuzz::{Fuzzer, Plain, Target};
+use retick_fuzz::{Finding, Fuzzer, Plain, Target};
 
 /// One kind of bug.
 #[derive(Debug)]
@@ -46,10 +46,22 @@ use retick_fuzz::{Fuzzer, Plain, Target};
 pub struct Species {
     /// The game with the bug is `zoo/NAME`, and its twin `zoo/NAME-fixed`.
     pub name: &'static str,
-    /// The name of the planted field, or of the first that it spoils. Only tests read it.
-    pub spoils: &'static str,
+    /// The name of the planted field, or of the first that it spoils.
+    spoils: &'static str,
     broken: Start,
     fixed: Start,
+}
+
+impl Species {
+    /// Whether a finding's first field is the planted one, or the first that it spoils.
+    pub fn is_named_by(&self, finding: &Finding) -> bool {
+        finding.fields.first().is_some_and(|field| {
+            // An object that is missing on one side is shown whole on the other.
+            let whole = field.expected.clone().xor(field.actual.clone()).unwrap_or_default();
+            let text = format!("{} {whole}", field.path());
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == self.spoils)
+        })
+    }
 }
 
 macro_rules! species {

@@ -2,6 +2,7 @@
 
 mod junit;
 mod outcome;
+mod shooter;
 
 pub use outcome::{KIND, merge};
 
@@ -15,7 +16,6 @@ use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const SHOOTER: &str = "shooter";
 const MAX_SECONDS: f64 = 1e7;
 
 /// Search a game for desyncs, panics and hangs, and shrink what is found
@@ -86,10 +86,13 @@ fn oracle(typed: &str) -> Result<Oracle, String> {
 }
 
 fn games() -> impl Iterator<Item = String> {
-    retick_zoo::names()
+    [shooter::NAME.to_owned()].into_iter().chain(retick_zoo::names())
 }
 
 fn fuzzer(name: &str) -> anyhow::Result<Fuzzer> {
+    if name == shooter::NAME {
+        return Ok(shooter::fuzzer());
+    }
     retick_zoo::fuzzer(name).ok_or_else(|| {
         let games: Vec<_> = games().collect();
         let guess = text::suggest(name, games.iter().map(String::as_str));
@@ -114,7 +117,7 @@ impl Args {
         if !self.repro.is_empty() {
             return self.rerun();
         }
-        let fuzzer = fuzzer(self.game.as_deref().unwrap_or(SHOOTER))?;
+        let fuzzer = fuzzer(self.game.as_deref().unwrap_or(shooter::NAME))?;
         if self.serve {
             fuzzer.serve(&self.options(&fuzzer))?;
             return Ok(Verdict::Fine);

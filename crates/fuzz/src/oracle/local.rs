@@ -43,6 +43,7 @@ impl<G: Game> Trial<'_, G> {
                 }
             }
         }
+        self.active.iter().for_each(|(name, ticks)| self.tally.count_mechanic(name, *ticks));
         Ok(())
     }
 

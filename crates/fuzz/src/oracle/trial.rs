@@ -6,6 +6,7 @@ use crate::process::Others;
 use crate::watchdog::{Pulse, catch};
 use crate::{Error, Finding, Kind, Oracle, Tally, Target};
 use retick_core::{Game, Machine, Setup, State, Value, diff};
+use std::collections::BTreeMap;
 
 /// How much is found out about a difference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +65,8 @@ pub(crate) struct Trial<'a, G: Game> {
     pub(super) straight: Vec<Expected<G>>,
     /// The straight run's step to the tick of [`Effort::Trace`].
     pub(super) trace: Option<Trace>,
+    /// For each mechanic, the ticks with it that [`Oracle::Resimulate`] will run again.
+    pub(super) active: BTreeMap<&'static str, u64>,
     pub tally: Tally,
 }
 
@@ -75,8 +78,8 @@ impl<'a, G: Game> Trial<'a, G> {
         pulse: &'a Pulse,
     ) -> Self {
         let (setup, oracle) = (case.conditions.setup(target), Oracle::Invariants);
-        let tally = Tally::default();
-        Trial { case, setup, effort, pulse, oracle, straight: Vec::new(), trace: None, tally }
+        let (straight, active, tally) = Default::default();
+        Trial { case, setup, effort, pulse, oracle, straight, trace: None, active, tally }
     }
 
     /// Runs one oracle. [`Oracle::Invariants`] comes first, since the others compare with it.
@@ -121,7 +124,7 @@ impl<'a, G: Game> Trial<'a, G> {
                 instance.game.activity(&state, &mut active);
                 active.sort_unstable();
                 active.dedup();
-                active.iter().for_each(|name| self.tally.count_mechanic(name, 1));
+                active.iter().for_each(|name| *self.active.entry(name).or_default() += 1);
             }
             let events = std::mem::take(&mut instance.events);
             self.straight.push(Expected { checksum: state.checksum(), state, events });

@@ -3,12 +3,12 @@
 use super::copy::Names;
 use super::saved::Roster;
 use super::{Saved, WorldCopy, tracer};
-use crate::plain::{short_name, wired, with_status};
+use crate::plain::{short_name, with_status};
 use crate::{Fuzzer, Start, Target, Wire};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{ScheduleBuildSettings, SingleThreadedExecutor};
 use ggrs::InputStatus;
-use proptest::strategy::BoxedStrategy;
+use proptest::strategy::{BoxedStrategy, Strategy};
 use retick_core::codec::DecodeError;
 use retick_core::{Game, Machine, PlayerId, SetupError};
 use serde::Serialize;
@@ -191,7 +191,7 @@ impl Fuzzer {
             .players(T::PLAYERS)
             .tick_rates(T::TICK_RATES)
             .max_ticks(T::MAX_TICKS)
-            .inputs(|| wired(T::inputs()))
+            .optional_inputs(|| Some(T::inputs()?.prop_map(Wire).boxed()))
             .raw_inputs(T::RAW_INPUTS)
             .mechanics(T::MECHANICS);
         Fuzzer::new(target)
