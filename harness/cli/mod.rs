@@ -1,8 +1,10 @@
 //! The subcommands. Each is a module with an `Args` and its `run`.
 
+mod diff;
 mod fuzz;
 mod merge;
 mod output;
+mod replay;
 
 use clap::{Parser, Subcommand};
 
@@ -21,6 +23,8 @@ pub struct Cli {
 enum Command {
     Fuzz(fuzz::Args),
     Merge(merge::Args),
+    Replay(replay::Args),
+    Diff(diff::Args),
 }
 
 /// How a subcommand that ran to its end came out.
@@ -38,6 +42,8 @@ impl Cli {
         match self.command {
             Command::Fuzz(args) => args.run(),
             Command::Merge(args) => args.run(),
+            Command::Replay(args) => args.run(),
+            Command::Diff(args) => args.run(),
         }
     }
 }

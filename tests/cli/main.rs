@@ -1,5 +1,11 @@
 //! Tests that run the `retick` binary as a user would.
 
+mod diff;
+mod golden;
+mod recorded;
+mod replay;
+mod script;
+
 use std::ffi::OsStr;
 use std::process::Command;
 

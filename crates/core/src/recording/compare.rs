@@ -15,7 +15,6 @@ pub enum Side {
 
 /// The first thing in the course of two matches that is not the same.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Parting {
     /// The states of a tick are equal, and its inputs are not.
     Input {
@@ -56,8 +55,7 @@ pub struct Comparison {
 pub fn compare<G: Game>(left: Reader<impl Read>, right: Reader<impl Read>) -> Comparison {
     let setup = left.header().diff(right.header());
     let is_current = left.header().rules == G::RULES && setup.is_empty();
-    let game = left.header().setup::<G>().ok().filter(|_| is_current);
-    let game = game.and_then(|setup| G::new(&setup).ok());
+    let game = left.header().new_game::<G>().ok().filter(|_| is_current);
     let (mut left, mut right) = (Cursor::new(left), Cursor::new(right));
     let mut parting = None;
     loop {

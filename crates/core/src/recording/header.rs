@@ -96,6 +96,12 @@ impl Header {
         self.game == G::NAME && self.input_layout == inputs::layout::<G::Input>()
     }
 
+    /// The fields of a recorded input as raw numbers, for a build that has other inputs. It is
+    /// `None` unless each bit of an input belongs to one field.
+    pub fn raw_input(&self, bytes: &[u8]) -> Option<Value> {
+        inputs::raw_fields(&self.input_layout, bytes)
+    }
+
     /// The set-up for `G`. If its settings have been laid out anew since, they are taken by name,
     /// and those that the recording lacks get what serde gives them.
     pub fn setup<G: Game>(&self) -> Result<Setup<G::Config>, ReplayError> {
@@ -111,6 +117,13 @@ impl Header {
             })?,
         };
         Ok(Setup::new(self.players, self.tick_rate, self.seed, config))
+    }
+
+    /// This build's game at tick 0 of the recorded set-up.
+    pub fn new_game<G: Game>(&self) -> Result<G, ReplayError> {
+        G::new(&self.setup::<G>()?).map_err(|cause| {
+            ReplayError::Unplayable(format!("this build refuses its set-up: {cause}"))
+        })
     }
 
     /// What differs in all that decides how a match plays. Notes and detail do not.

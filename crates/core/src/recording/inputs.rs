@@ -108,3 +108,32 @@ pub(super) fn layout<I: Input>() -> Value {
     let fields = [("idle", idle), ("idle_bytes", Value::of(&bytes)), ("bits", bits)];
     Value::Record(fields.map(|(name, value)| (name.to_owned(), value)).into())
 }
+
+/// Reads an input by a recorded [`layout`] alone: each field as the number that its bits make, the
+/// lowest first. That has a meaning only for inputs of one size.
+pub(super) fn raw_fields(layout: &Value, input: &[u8]) -> Option<Value> {
+    let Value::Record(layout) = layout else { return None };
+    let (_, Value::List(bits)) = layout.iter().find(|(name, _)| name == "bits")? else {
+        return None;
+    };
+    if bits.len() != input.len() * 8 {
+        return None;
+    }
+    let mut fields: Vec<(&String, u64, u32)> = Vec::new();
+    for (bit, meaning) in bits.iter().enumerate() {
+        let Value::Record(changes) = meaning else { return None };
+        let name = match &changes[..] {
+            [] => continue,
+            [(name, _)] => name,
+            _ => return None,
+        };
+        if fields.last().is_none_or(|(last, ..)| *last != name) {
+            fields.push((name, 0, 0));
+        }
+        let (_, number, width) = fields.last_mut()?;
+        *number |= u64::from(input[bit / 8] >> (bit % 8) & 1).checked_shl(*width)?;
+        *width += 1;
+    }
+    let fields = fields.into_iter().map(|(name, number, _)| (name.clone(), Value::of(&number)));
+    Some(Value::Record(fields.collect()))
+}

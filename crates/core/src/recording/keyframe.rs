@@ -17,9 +17,9 @@ pub struct Keyframe {
     pub outline: Value,
 }
 
-/// A description without the older entries of histories. They are most of a state, and one wrong
-/// position would show again in every one of them.
-pub(super) fn outline(state: &impl State) -> Value {
+/// Describes a state without the older entries of its histories. They are most of a state, and one
+/// wrong position would show again in every one of them.
+pub fn outline(state: &impl State) -> Value {
     history::briefly(|| state.describe())
 }
 

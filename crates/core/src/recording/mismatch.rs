@@ -2,7 +2,7 @@
 
 use super::Keyframe;
 use super::limits::MAX_DIFFERENCES;
-use super::trace::Trace;
+use super::trace::{Stage, Trace};
 use crate::{Difference, Game, State, Tick, Value};
 
 /// The first state that is not the same in two runs.
@@ -47,7 +47,7 @@ impl Mismatch {
                 continue;
             }
             // After a system that the other run lacks, either may have written the difference.
-            let system_before = |stages: &[super::trace::Stage], place: usize| {
+            let system_before = |stages: &[Stage], place: usize| {
                 place.checked_sub(1).map(|before| stages[before].system.clone())
             };
             if system_before(&lefts, place) == system_before(&rights, other) {

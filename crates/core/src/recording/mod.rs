@@ -28,7 +28,7 @@ pub use chunk::FORMAT_VERSION;
 pub use compare::{Comparison, Parting, Side, compare};
 pub use error::{ReadError, ReplayError, WriteError};
 pub use header::{Header, Options};
-pub use keyframe::Keyframe;
+pub use keyframe::{Keyframe, outline};
 pub use mismatch::Mismatch;
 pub use reader::Reader;
 pub use replay::Replay;

@@ -49,9 +49,7 @@ impl<G: Game, R: Read> Replay<G, R> {
     pub fn new(reader: Reader<R>) -> Result<Self, ReplayError> {
         assert_eq!(reader.tick(), Tick(0), "a replay starts at the start");
         let setup = reader.header().setup::<G>()?;
-        let mut game = G::new(&setup).map_err(|cause| {
-            ReplayError::Unplayable(format!("this build refuses its set-up: {cause}"))
-        })?;
+        let mut game = reader.header().new_game::<G>()?;
         let first = game.save();
         let mut replay = Replay {
             reader,
