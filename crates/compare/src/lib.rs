@@ -1,1 +1,28 @@
-//! Bots, scenarios, the shot ledger and statistics for retick.
+//! Plays bot matches under a network model, and measures them.
+//!
+//! A [`Match`] is a [`Scenario`] on simulated links. Each [`Player`] aims at their own machine's
+//! [`Picture`]. The [`Ledger`] makes a [`Row`] of every shot, rows and turns add up to a [`Tally`],
+//! and [`METRICS`] with [`PairedRatios`] turn tallies into figures with intervals.
+//!
+//! Bots use fixed point only, so a match is the same on every machine. Floats begin with the
+//! statistics.
+
+mod bot;
+mod ledger;
+mod metrics;
+mod picture;
+mod play;
+mod player;
+mod scenario;
+mod statistics;
+mod tally;
+
+pub use bot::{Role, Skill, UnknownSkill};
+pub use ledger::{Cause, Final, Ledger, Outcome, Row, Seen, Shot, Sighting};
+pub use metrics::{Better, METRICS, Metric, Unit};
+pub use picture::{Picture, Screen};
+pub use play::{Match, MatchError, MatchSpec};
+pub use player::Player;
+pub use scenario::{Scenario, SeatSpec};
+pub use statistics::{Estimate, PairedRatios};
+pub use tally::Tally;

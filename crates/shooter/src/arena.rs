@@ -9,7 +9,18 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// A point in a match that may lie between ticks, in 256ths of a tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub struct Moment(pub i64);
 
 impl From<Tick> for Moment {

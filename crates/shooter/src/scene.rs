@@ -39,7 +39,7 @@ impl Pose {
 }
 
 /// Every player's pose at one moment.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scene {
     /// The moment, which places the platforms.
     pub moment: Moment,

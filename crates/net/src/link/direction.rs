@@ -80,6 +80,12 @@ impl Direction {
         Direction { delay: delay.max(Nanos::ZERO), ..self }
     }
 
+    /// Adds to the mean delay.
+    pub fn with_extra_delay(self, extra: Nanos) -> Direction {
+        let delay = self.delay + extra;
+        self.with_delay(delay)
+    }
+
     /// Spreads each packet's delay evenly within ± `jitter` / 2 of the mean.
     ///
     /// Where that would reach below zero, the spread narrows on both sides, which keeps the mean.

@@ -1,0 +1,101 @@
+//! Bots. Each sees only its own machine's [`Picture`], so it aims at what a human there would.
+
+mod aim;
+mod skill;
+mod strafe;
+
+pub use skill::{Skill, UnknownSkill};
+
+use crate::{Picture, Scenario};
+use aim::Aim;
+use retick_core::Random;
+use retick_math::{Fixed, Vec3};
+use retick_shooter::{Arena, Buttons, Input, Look};
+use serde::{Deserialize, Serialize};
+use strafe::Strafe;
+
+/// Keeps the bots' draws apart from all others of the same seed.
+const BOT_STREAM: u64 = u64::from_be_bytes(*b"....bots");
+
+/// What a bot is there to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Role {
+    /// Strafes, counter-strafes, fires a burst, and again.
+    #[default]
+    Duelist,
+    /// Strafes, and never fires.
+    Strafer,
+    /// Stands still and fires bursts.
+    Turret,
+    /// Does nothing.
+    Dummy,
+}
+
+/// What a bot has to go on in one frame.
+struct Senses<'a> {
+    picture: &'a Picture,
+    /// Where it is looking.
+    look: Look,
+    /// Where to point to shoot at an enemy, once it has reacted to one.
+    aim: Option<Look>,
+}
+
+impl Senses<'_> {
+    /// The way that the right key moves.
+    fn right(&self) -> Vec3 {
+        Vec3::from_yaw(self.look.yaw()).right()
+    }
+}
+
+struct Action {
+    buttons: Buttons,
+    look: Look,
+}
+
+/// The part of a bot that belongs to its role.
+trait Behaviour {
+    fn act(&mut self, senses: &Senses<'_>) -> Action;
+}
+
+pub(crate) struct Bot {
+    aim: Aim,
+    behaviour: Box<dyn Behaviour>,
+    look: Look,
+    imposed_looks: u16,
+}
+
+impl Bot {
+    /// The bot of the player whose first picture this is.
+    pub fn new(arena: &Arena, scenario: &Scenario, seed: u64, first: &Picture) -> Bot {
+        let seat = scenario.seat(first.player);
+        let random = |part| Random::keyed(&[seed, BOT_STREAM, first.player.0.into(), part]);
+        let strafe = |moves, fires| {
+            Box::new(Strafe::new(arena, seat, first.me.position, random(1), moves, fires))
+        };
+        let behaviour: Box<dyn Behaviour> = match seat.role {
+            Role::Duelist => strafe(true, true),
+            Role::Strafer => strafe(true, false),
+            Role::Turret => strafe(false, true),
+            Role::Dummy => strafe(false, false),
+        };
+        let aim = Aim::new(arena, seat.skill.unwrap_or(scenario.skill), random(0));
+        Bot { aim, behaviour, look: first.me.imposed_look, imposed_looks: first.me.imposed_looks }
+    }
+
+    pub fn act(&mut self, picture: &Picture) -> Input {
+        if picture.me.imposed_looks != self.imposed_looks {
+            (self.look, self.imposed_looks) = (picture.me.imposed_look, picture.me.imposed_looks);
+        }
+        let senses = Senses { picture, look: self.look, aim: self.aim.update(picture) };
+        let Action { buttons, look } = self.behaviour.act(&senses);
+        self.look = look;
+        Input::new(if picture.me.status.alive { buttons } else { Buttons::NONE }, look)
+    }
+}
+
+/// A number from `low` to `high`, each as likely.
+fn draw(random: &mut Random, low: Fixed, high: Fixed) -> Fixed {
+    Fixed::from_bits(random.between(low.to_bits(), high.to_bits()))
+}

@@ -1,0 +1,105 @@
+//! The duelling roles, which keep to a lane across their line of fire.
+
+use super::{Behaviour, Senses, draw};
+use crate::scenario::SeatSpec;
+use retick_core::Random;
+use retick_math::{Fixed, Vec3, fx};
+use retick_shooter::{Arena, Buttons};
+
+/// Further than this to the side of its spawn, a bot strafes back.
+const LANE_METRES: Fixed = fx!(3);
+/// Slower than this a player counts as stopped, and shoots.
+const STOPPED_SPEED: Fixed = fx!(1.5);
+/// A bot that does not move waits this many seconds between bursts, for its recoil to settle.
+const REST_SECONDS: Fixed = fx!(0.4);
+
+enum Step {
+    /// Strafing, or for a bot that does not, resting. For this many frames more.
+    Leg(u32),
+    /// Pressing against its own momentum.
+    Stop,
+    /// Holding the trigger, for this many frames more.
+    Burst(u32),
+}
+
+/// Strafe, counter-strafe, fire a burst, and again. A bot that does not move or does not fire
+/// leaves those steps out.
+pub(super) struct Strafe {
+    arena: Arena,
+    seat: SeatSpec,
+    moves: bool,
+    fires: bool,
+    random: Random,
+    home: Vec3,
+    rightward: bool,
+    step: Step,
+}
+
+impl Strafe {
+    pub fn new(
+        arena: &Arena,
+        seat: &SeatSpec,
+        home: Vec3,
+        mut random: Random,
+        moves: bool,
+        fires: bool,
+    ) -> Strafe {
+        let rightward = random.below(2) == 0;
+        Strafe {
+            arena: arena.clone(),
+            seat: seat.clone(),
+            moves,
+            fires,
+            random,
+            home,
+            rightward,
+            step: Step::Leg(0),
+        }
+    }
+
+    fn next_leg(&mut self, senses: &Senses<'_>) -> Step {
+        let aside = (senses.picture.me.position - self.home).dot(senses.right());
+        let turns = self.random.below(4) != 0 || self.seat.always_turns;
+        self.rightward =
+            if aside.abs() > LANE_METRES { aside < Fixed::ZERO } else { self.rightward != turns };
+        let [shortest, longest] =
+            if self.moves { self.seat.strafe_seconds } else { [REST_SECONDS; 2] };
+        Step::Leg(self.arena.ticks(draw(&mut self.random, shortest, longest)))
+    }
+
+    fn next_burst(&mut self) -> Step {
+        let [fewest, most] = self.seat.burst_shots;
+        let shots = self.random.between(fewest.into(), most.into());
+        Step::Burst(self.arena.ticks(self.arena.tuning().rifle.interval * (shots - 1)) + 1)
+    }
+}
+
+impl Behaviour for Strafe {
+    fn act(&mut self, senses: &Senses<'_>) -> super::Action {
+        let me = &senses.picture.me;
+        let can_fire = self.fires && senses.aim.is_some() && me.reloading.is_none();
+        let sideways = me.velocity.dot(senses.right());
+        self.step = match self.step {
+            Step::Leg(0) | Step::Stop if can_fire && sideways.abs() < STOPPED_SPEED => {
+                self.next_burst()
+            }
+            Step::Leg(0) | Step::Stop if can_fire => Step::Stop,
+            Step::Leg(0) | Step::Stop | Step::Burst(0 | 1) => self.next_leg(senses),
+            Step::Leg(frames) => Step::Leg(frames - 1),
+            Step::Burst(frames) => Step::Burst(frames - 1),
+        };
+        let key = |rightward| if rightward { Buttons::RIGHT } else { Buttons::LEFT };
+        let mut buttons = match self.step {
+            Step::Leg(_) if self.moves => key(self.rightward),
+            Step::Stop => key(sideways < Fixed::ZERO),
+            Step::Burst(_) if can_fire => Buttons::FIRE,
+            _ => Buttons::NONE,
+        };
+        if senses.picture.enemies().next().is_none()
+            && me.ammo < self.arena.tuning().rifle.magazine / 2
+        {
+            buttons |= Buttons::RELOAD;
+        }
+        super::Action { buttons, look: senses.aim.filter(|_| self.fires).unwrap_or(senses.look) }
+    }
+}

@@ -1,0 +1,213 @@
+//! Finds why two verdicts differ, by tracing again with one ingredient swapped at a time.
+//!
+//! A swap only says which ingredient mattered. It becomes a cause when something that was recorded
+//! apart from the shot accounts for that ingredient: a wrong guess, a late input, a moved stamp. So
+//! a bug in rewinding or in prediction comes out as [`Cause::Unexplained`].
+
+use super::shot::{hash_inputs, own_state};
+use super::{Cause, Shot, Sighting};
+use retick_core::{Input as _, PlayerId, Stamp, Tick};
+use retick_net::{Model, RewindBy, Served, Settings, TickRecord};
+use retick_shooter::{Arena, Buttons, Input, MAX_PLAYERS, Scene, Shooter};
+use std::collections::VecDeque;
+
+/// What is kept of one confirmed tick.
+struct Moment {
+    inputs: [Input; MAX_PLAYERS],
+    /// The hitboxes before the step.
+    scene: Scene,
+    /// [`own_state`] of each player who held the trigger.
+    own_states: [u64; MAX_PLAYERS],
+    served: Served,
+}
+
+/// The recent confirmed ticks.
+#[derive(Default)]
+pub(super) struct Past {
+    first: Tick,
+    players: usize,
+    moments: VecDeque<Moment>,
+}
+
+impl Past {
+    pub fn end(&self) -> Tick {
+        self.first + self.moments.len() as u32
+    }
+
+    pub fn push(
+        &mut self,
+        arena: &Arena,
+        record: &TickRecord<'_, Shooter>,
+        served: Option<Served>,
+    ) {
+        assert_eq!(record.tick, self.end(), "confirmed ticks come in order");
+        self.players = record.inputs.len();
+        let inputs: [Input; MAX_PLAYERS] =
+            std::array::from_fn(|p| record.inputs.get(p).copied().unwrap_or_default());
+        let own_states = std::array::from_fn(|p| {
+            if inputs[p].buttons.contains(Buttons::FIRE) {
+                own_state(arena, record.before, PlayerId(p as u8))
+            } else {
+                0
+            }
+        });
+        self.moments.push_back(Moment {
+            inputs,
+            scene: Scene::of(record.before),
+            own_states,
+            served: served.unwrap_or_default(),
+        });
+    }
+
+    pub fn forget_before(&mut self, tick: Tick) {
+        let count = tick.min(self.end()).since(self.first);
+        self.moments.drain(..count as usize);
+        self.first = self.first + count;
+    }
+
+    fn at(&self, tick: Tick) -> Option<&Moment> {
+        self.moments.get(tick.0.checked_sub(self.first.0)? as usize)
+    }
+
+    fn between(&self, from: Tick, until: Tick) -> impl Iterator<Item = &Moment> {
+        from.max(self.first).until(until).map_while(|tick| self.at(tick))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Ingredient {
+    /// Who among the traced could still be hit.
+    Standing,
+    Hitboxes,
+    Ray,
+}
+
+/// The fewest first.
+const SWAPS: [&[Ingredient]; 7] = {
+    use Ingredient::{Hitboxes, Ray, Standing};
+    [
+        &[Standing],
+        &[Hitboxes],
+        &[Ray],
+        &[Standing, Hitboxes],
+        &[Standing, Ray],
+        &[Hitboxes, Ray],
+        &[Standing, Hitboxes, Ray],
+    ]
+};
+
+/// The evidence on one disputed shot.
+pub(super) struct Trial<'a> {
+    pub arena: &'a Arena,
+    pub settings: &'a Settings,
+    pub past: &'a Past,
+    pub shooter: PlayerId,
+    /// Of the tick in which the shot was seen, or for a phantom in which it was fired.
+    pub sighting: Option<&'a Sighting>,
+}
+
+impl Trial<'_> {
+    pub fn cause(&self, seen: Option<Shot>, last: Option<Shot>) -> Cause {
+        let cause = match (seen, last) {
+            (Some(seen), Some(last)) => self.of_verdicts(&seen, &last),
+            (Some(seen), None) if self.is_dead(self.shooter, &seen) => {
+                Some(Cause::ShooterAlreadyDead)
+            }
+            (Some(shot), None) | (None, Some(shot)) => self.of_shooter(shot.tick),
+            (None, None) => None,
+        };
+        cause.unwrap_or(Cause::Unexplained)
+    }
+
+    fn of_verdicts(&self, seen: &Shot, last: &Shot) -> Option<Cause> {
+        if [seen, last].iter().any(|shot| shot.trace(self.arena, self.shooter) != shot.hit) {
+            return None;
+        }
+        if seen.hit.is_some_and(|hit| self.is_dead(hit.target, &Shot { tick: last.tick, ..*seen }))
+        {
+            return Some(Cause::TargetAlreadyDead);
+        }
+        let swapped = |ingredients: &[Ingredient]| {
+            ingredients.iter().fold(*last, |shot, ingredient| match ingredient {
+                Ingredient::Standing => Shot { dead: seen.dead, escaped: seen.escaped, ..shot },
+                Ingredient::Hitboxes => Shot { scene: seen.scene, ..shot },
+                Ingredient::Ray => Shot { ray: seen.ray, ..shot },
+            })
+        };
+        let needed =
+            SWAPS.iter().find(|swap| swapped(swap).trace(self.arena, self.shooter) == seen.hit)?;
+        let causes = needed.iter().map(|ingredient| match ingredient {
+            Ingredient::Standing if last.dead & !seen.dead != 0 => Some(Cause::TargetAlreadyDead),
+            Ingredient::Standing if last.escaped & !seen.escaped != 0 => Some(Cause::TargetEscaped),
+            Ingredient::Standing | Ingredient::Hitboxes => self.of_hitboxes(seen, last),
+            Ingredient::Ray if seen.tick != last.tick => self.of_shooter(seen.tick.min(last.tick)),
+            Ingredient::Ray => self.of_shooter(last.tick),
+        });
+        causes.collect::<Option<Vec<_>>>()?.first().copied()
+    }
+
+    /// Whether a player who was alive in a shot's scene had lost that life by the shot's tick.
+    fn is_dead(&self, player: PlayerId, shot: &Shot) -> bool {
+        let Some(now) = self.past.at(shot.tick).map(|moment| moment.scene.poses()[player.index()])
+        else {
+            return false;
+        };
+        // A shooter is their own present self, whatever the scene shows of them.
+        !now.alive
+            || (player != self.shooter && now.life != shot.scene.poses()[player.index()].life)
+    }
+
+    /// Why the authority traced other hitboxes than the shooter's machine did.
+    fn of_hitboxes(&self, seen: &Shot, last: &Shot) -> Option<Cause> {
+        let moment = self.past.at(last.tick)?;
+        let flagged = |mask: u32| mask & (1 << self.shooter.0) != 0;
+        let is_capped = last.is_capped(self.arena);
+        match self.settings.model {
+            Model::NoRewind if seen.view != last.view => Some(Cause::TargetNotRewound),
+            Model::Rewind if is_capped => Some(Cause::RewindCap),
+            Model::Rewind if seen.view == last.view => None,
+            Model::Rewind if flagged(moment.served.late) || seen.tick != last.tick => {
+                Some(Cause::InputLate)
+            }
+            Model::Rewind if flagged(moment.served.stamps_refused) => Some(Cause::StampRefused),
+            Model::Rewind if self.settings.rewind_by != RewindBy::Stamp => {
+                Some(Cause::RewindInexact)
+            }
+            Model::RollbackLagcomp if seen.tick != last.tick => {
+                self.of_shooter(seen.tick.min(last.tick))
+            }
+            Model::RollbackLagcomp if is_capped && self.guessed_wrong() => Some(Cause::RewindCap),
+            Model::Rollback | Model::RollbackLagcomp if self.guessed_wrong() => {
+                Some(Cause::TargetMispredicted)
+            }
+            _ => None,
+        }
+    }
+
+    /// Why the shooter did something else at `tick` than their own machine had predicted.
+    fn of_shooter(&self, tick: Tick) -> Option<Cause> {
+        let was_late = |moment: &Moment| moment.served.late & (1 << self.shooter.0) != 0;
+        let Some(sighting) = self.sighting else {
+            return was_late(self.past.at(tick)?).then_some(Cause::InputLate);
+        };
+        if self.past.between(sighting.predicted_from.min(tick), sighting.tick + 1).any(was_late) {
+            return Some(Cause::InputLate);
+        }
+        let (moment, me) = (self.past.at(sighting.tick)?, self.shooter.index());
+        let same_input =
+            moment.inputs[me].with_stamp(Stamp::NOW) == sighting.input.with_stamp(Stamp::NOW);
+        let could_not_know = self.settings.model.has_server() || self.guessed_wrong();
+        (same_input && could_not_know && moment.own_states[me] != sighting.own_state)
+            .then_some(Cause::ShooterCorrected)
+    }
+
+    /// Whether the shooter's peer had stepped with any input that was not the real one.
+    fn guessed_wrong(&self) -> bool {
+        self.sighting.is_some_and(|sighting| {
+            let real = self.past.between(sighting.predicted_from, sighting.tick + 1);
+            sighting.guesses.is_some_and(|guesses| {
+                guesses != hash_inputs(real.map(|moment| &moment.inputs[..self.past.players]))
+            })
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! The shot ledger: every shot as its shooter saw it, beside what became of it.
+
+mod causes;
+mod row;
+mod shot;
+mod witness;
+
+pub use row::{Cause, Final, Outcome, Row, Seen, Shot, Sighting};
+pub(crate) use witness::{Trigger, Witness};
+
+use causes::{Past, Trial};
+use retick_core::{PlayerId, Tick};
+use retick_net::{Served, Settings, TickRecord};
+use retick_shooter::{Arena, Event, Shooter};
+use std::collections::VecDeque;
+
+/// A shot that ran this much earlier or later than it was seen is still the same shot.
+const MAX_SHIFT_MILLIS: u32 = 250;
+/// A sighting rests on guesses at most this old: a client's lead, or a peer's window at 20 Hz.
+const MAX_GUESS_SECONDS: u32 = 4;
+
+/// What is known of one shooter and has not become rows yet.
+#[derive(Default)]
+struct Open {
+    /// The shooter's machine has reported every tick before this one.
+    heard_until: Tick,
+    sightings: VecDeque<Sighting>,
+    finals: VecDeque<Final>,
+}
+
+/// Joins what each shooter's machine saw with the confirmed timeline.
+///
+/// Both come in the order of their ticks, but either may be ahead. It holds only the ticks between
+/// the slowest and the fastest of them.
+pub struct Ledger {
+    arena: Arena,
+    settings: Settings,
+    max_shift: u32,
+    max_guess: u32,
+    past: Past,
+    open: Vec<Open>,
+    settled: Tick,
+}
+
+impl Ledger {
+    /// The ledger of a match that has not begun.
+    pub fn new(arena: Arena, settings: &Settings, players: u8) -> Ledger {
+        let tick_rate = arena.tick_rate();
+        Ledger {
+            arena,
+            settings: settings.clone(),
+            max_shift: MAX_SHIFT_MILLIS * tick_rate / 1000,
+            max_guess: MAX_GUESS_SECONDS * tick_rate,
+            past: Past::default(),
+            open: (0..players).map(|_| Open::default()).collect(),
+            settled: Tick(0),
+        }
+    }
+
+    /// Takes a machine's next sightings, and its word that it has none missing before `until`.
+    pub fn hear(
+        &mut self,
+        shooter: PlayerId,
+        sightings: impl IntoIterator<Item = Sighting>,
+        until: Tick,
+    ) {
+        if let Some(open) = self.open.get_mut(shooter.index()) {
+            open.sightings.extend(sightings);
+            open.heard_until = open.heard_until.max(until);
+        }
+    }
+
+    /// Takes the next confirmed tick, with what the server did with its inputs if there is one.
+    pub fn confirm(&mut self, record: &TickRecord<'_, Shooter>, served: Option<Served>) {
+        self.past.push(&self.arena, record, served);
+        for (shooter, shot) in shot::fired(&self.arena, record) {
+            let damage = record.events.iter().map(|event| match *event {
+                Event::Hit { shooter: by, serial: of, damage, .. }
+                    if (by, of) == (shooter, shot.serial) =>
+                {
+                    damage
+                }
+                _ => 0,
+            });
+            self.open[shooter.index()].finals.push_back(Final { shot, damage: damage.sum() });
+        }
+    }
+
+    /// Every shot before this tick has had its row.
+    pub fn settled(&self) -> Tick {
+        self.settled
+    }
+
+    pub(crate) fn max_shift(&self) -> u32 {
+        self.max_shift
+    }
+
+    /// Appends the rows that nothing can change any more.
+    pub fn settle(&mut self, rows: &mut Vec<Row>) {
+        let known = self.open.iter().map(|open| open.heard_until).fold(self.past.end(), Tick::min);
+        self.settle_before(known.back(2 * self.max_shift), rows);
+    }
+
+    /// Appends the rows of all confirmed ticks, for a match that ends here.
+    pub fn finish(mut self, rows: &mut Vec<Row>) {
+        self.settle_before(self.past.end(), rows);
+    }
+
+    fn settle_before(&mut self, horizon: Tick, rows: &mut Vec<Row>) {
+        if horizon <= self.settled {
+            return;
+        }
+        for shooter in PlayerId::all(self.open.len() as u8) {
+            while let Some(row) = self.next_row(shooter, horizon) {
+                rows.push(row);
+            }
+            let sightings = &mut self.open[shooter.index()].sightings;
+            sightings.drain(..sightings.partition_point(|sighting| sighting.tick < horizon));
+        }
+        self.settled = horizon;
+        self.past.forget_before(horizon.back(self.max_guess));
+    }
+
+    /// The row of a shooter's oldest open shot. Its partner is the shot of the same tick, or else a
+    /// slightly later one with the same serial that has no such partner of its own.
+    fn next_row(&mut self, shooter: PlayerId, horizon: Tick) -> Option<Row> {
+        let Open { sightings, finals, .. } = &mut self.open[shooter.index()];
+        let seen = sightings.iter().position(|sighting| sighting.seen.is_some());
+        let shots = [
+            seen.and_then(|at| sightings[at].seen).map(|seen| seen.shot),
+            finals.front().map(|last| last.shot),
+        ];
+        let tick =
+            shots.iter().flatten().map(|shot| shot.tick).min().filter(|tick| *tick < horizon)?;
+        let paired = matches!(shots, [Some(seen), Some(last)] if seen.tick == last.tick || {
+            let later = seen.tick.max(last.tick);
+            let has_own_partner = finals.iter().any(|last| last.shot.tick == later)
+                && sightings.iter().any(|sighting| sighting.tick == later && sighting.seen.is_some());
+            seen.serial == last.serial && later.since(tick) <= self.max_shift && !has_own_partner
+        });
+        let [takes_seen, takes_last] =
+            shots.map(|shot| shot.is_some_and(|shot| paired || shot.tick == tick));
+        let last = finals.pop_front_if(|_| takes_last);
+        let place = if takes_seen {
+            seen
+        } else {
+            sightings.iter().position(|sighting| sighting.tick == tick)
+        };
+        let seen = place.filter(|_| takes_seen).and_then(|at| sightings[at].seen.take());
+
+        let outcome = Outcome::of(seen.map(|seen| seen.shot.hit), last.map(|last| last.shot.hit));
+        let trial = Trial {
+            arena: &self.arena,
+            settings: &self.settings,
+            past: &self.past,
+            shooter,
+            sighting: place.map(|at| &sightings[at]),
+        };
+        let cause = (!outcome.agrees())
+            .then(|| trial.cause(seen.map(|seen| seen.shot), last.map(|last| last.shot)));
+        Some(Row { shooter, seen, last, outcome, cause })
+    }
+}

@@ -1,0 +1,201 @@
+//! One shot as the shooter's machine had it, as it finally was, and how the two compare.
+
+use retick_core::{PlayerId, Tick, ViewTime};
+use retick_math::Ray;
+use retick_shooter::{Hit, Input, Scene};
+use serde::{Deserialize, Serialize};
+
+/// A shot, with every ingredient of its verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shot {
+    /// The tick of the input that fired it.
+    pub tick: Tick,
+    /// How many shots the shooter had fired before.
+    pub serial: u32,
+    /// The way of the bullet.
+    pub ray: Ray,
+    /// The moment that it was traced at.
+    pub view: ViewTime,
+    /// The hitboxes of that moment.
+    pub scene: Scene,
+    /// Bit `p` is set if player `p` is in the scene but has since died.
+    pub dead: u16,
+    /// Bit `p` is set if player `p` is in the scene but has since escaped.
+    pub escaped: u16,
+    /// The verdict.
+    pub hit: Option<Hit>,
+}
+
+/// A shot as it first went off on the shooter's own machine.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Seen {
+    /// The shot, with that machine's verdict.
+    pub shot: Shot,
+    /// Whom the bullet was on in the picture, smoothing included, when the trigger was pulled.
+    pub aimed_at: Option<PlayerId>,
+}
+
+/// A shot on the confirmed timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Final {
+    /// The shot, with the verdict that counts.
+    pub shot: Shot,
+    /// The health that it took.
+    pub damage: u32,
+}
+
+/// What a shooter's machine had in one tick with the trigger held. A [`Ledger`](super::Ledger) holds
+/// these against the confirmed timeline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// Whose machine it is.
+    pub shooter: PlayerId,
+    /// The tick, on its first simulation.
+    pub tick: Tick,
+    /// The shot that went off, if one did.
+    pub seen: Option<Seen>,
+    pub(crate) input: Input,
+    /// A hash of the shooter's own state, and of the round's.
+    pub(crate) own_state: u64,
+    /// The first tick that the machine did not know to be final.
+    pub(crate) predicted_from: Tick,
+    /// On a peer, a hash of everyone's inputs from then up to this tick.
+    pub(crate) guesses: Option<u64>,
+}
+
+/// How the verdict that the shooter saw compares with the final one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// Seen to hit, and hit that target and zone.
+    Confirmed,
+    /// Seen to hit, and hit another zone or target.
+    Changed,
+    /// Seen to hit, and missed.
+    Denied,
+    /// Seen to miss, and hit.
+    Gifted,
+    /// Seen to miss, and missed.
+    Missed,
+    /// Seen to go off, and never fired.
+    Voided,
+    /// Fired, and never seen to go off.
+    Phantom,
+}
+
+impl Outcome {
+    /// From each side's verdict, where `None` is a shot that did not go off there.
+    pub(super) fn of(seen: Option<Option<Hit>>, last: Option<Option<Hit>>) -> Outcome {
+        match (seen, last) {
+            (_, None) => Outcome::Voided,
+            (None, _) => Outcome::Phantom,
+            (Some(Some(seen)), Some(Some(last))) if seen == last => Outcome::Confirmed,
+            (Some(Some(_)), Some(Some(_))) => Outcome::Changed,
+            (Some(Some(_)), Some(None)) => Outcome::Denied,
+            (Some(None), Some(Some(_))) => Outcome::Gifted,
+            (Some(None), Some(None)) => Outcome::Missed,
+        }
+    }
+
+    /// Whether both sides had the same.
+    pub fn agrees(self) -> bool {
+        matches!(self, Outcome::Confirmed | Outcome::Missed)
+    }
+}
+
+macro_rules! causes {
+    ($($variant:ident, $label:literal, $meaning:literal;)*) => {
+        /// Why the two verdicts on a shot differ.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum Cause {
+            $(#[doc = $meaning] $variant,)*
+        }
+
+        impl Cause {
+            /// Every cause.
+            pub const ALL: &[Cause] = &[$(Cause::$variant),*];
+
+            /// Its name in tables. In JSON the spaces are underscores.
+            pub fn label(self) -> &'static str {
+                match self { $(Cause::$variant => $label,)* }
+            }
+
+            /// What it means, in a line.
+            pub fn meaning(self) -> &'static str {
+                match self { $(Cause::$variant => $meaning,)* }
+            }
+        }
+    };
+}
+
+causes! {
+    TargetMispredicted, "target mispredicted", "the shooter's peer had guessed an input wrong, and the target was elsewhere";
+    TargetNotRewound, "target not rewound", "the server traced its own present, and not the shooter's picture";
+    RewindCap, "rewind cap", "the picture was older than a shot may be traced back";
+    RewindInexact, "rewind inexact", "the server knew less of the picture than its stamp, and traced another moment";
+    StampRefused, "stamp refused", "the stamp was outside what the server had measured, and was moved";
+    ShooterCorrected, "shooter corrected", "the shooter's own place, recoil or weapon was not as predicted";
+    ShooterAlreadyDead, "shooter already dead", "the shooter had been killed, and their machine did not know yet";
+    TargetAlreadyDead, "target already dead", "the target had been killed, and the shooter's machine did not know yet";
+    TargetEscaped, "target escaped", "the target had begun a teleport or recall that saves them";
+    InputLate, "input late", "an input of the shooter reached the server late or never, and another ran";
+    Unexplained, "unexplained", "no cause accounts for the difference, which is a bug in retick";
+}
+
+/// One shot in the ledger.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// Who fired.
+    pub shooter: PlayerId,
+    /// The shot on the shooter's machine, unless it is a phantom.
+    pub seen: Option<Seen>,
+    /// The shot on the confirmed timeline, unless it was voided.
+    pub last: Option<Final>,
+    /// How they compare.
+    pub outcome: Outcome,
+    /// Why they differ, if they do.
+    pub cause: Option<Cause>,
+}
+
+impl Row {
+    /// The tick of the shot: the final one, where there is one.
+    pub fn tick(&self) -> Tick {
+        self.last
+            .map(|last| last.shot.tick)
+            .or(self.seen.map(|seen| seen.shot.tick))
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn count(&self, tally: &mut crate::Tally) {
+        tally.shots += 1;
+        *match self.outcome {
+            Outcome::Confirmed => &mut tally.confirmed,
+            Outcome::Changed => &mut tally.changed,
+            Outcome::Denied => &mut tally.denied,
+            Outcome::Gifted => &mut tally.gifted,
+            Outcome::Missed => &mut tally.missed,
+            Outcome::Voided => &mut tally.voided,
+            Outcome::Phantom => &mut tally.phantom,
+        } += 1;
+        if self.seen.is_some_and(|seen| seen.shot.hit.is_some()) {
+            *if self.last.is_some() { &mut tally.seen_hits } else { &mut tally.voided_hits } += 1;
+        }
+        if let Some(target) = self.seen.and_then(|seen| seen.aimed_at) {
+            tally.on_target += 1;
+            tally.on_target_hits += i64::from(
+                self.last.and_then(|last| last.shot.hit).is_some_and(|hit| hit.target == target),
+            );
+        }
+        tally.damage += self.last.map_or(0, |last| i64::from(last.damage));
+        if let Some(cause) = self.cause {
+            *tally.causes.entry(cause).or_default() += 1;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Reads shots, and the evidence around them, out of a step.
+
+use super::Shot;
+use retick_core::ecs::WorldState;
+use retick_core::{PlayerId, Random, State};
+use retick_net::TickRecord;
+use retick_shooter::{
+    Arena, Event, Hit, Input, PlayerView, RoundView, Scene, Shooter, Standing, standing, trace,
+};
+
+/// Each shot of a step, as the step traced it.
+pub(super) fn fired<'a>(
+    arena: &'a Arena,
+    record: &'a TickRecord<'_, Shooter>,
+) -> impl Iterator<Item = (PlayerId, Shot)> + 'a {
+    record.events.iter().filter_map(move |event| {
+        let Event::Shot(shot) = event else { return None };
+        let stamp = record.inputs[shot.shooter.index()].stamp;
+        let scene = Scene::rewound(arena, record.before, stamp);
+        let (mut dead, mut escaped) = (0, 0);
+        for (target, _) in scene.players().filter(|(_, pose)| pose.is_tangible()) {
+            match standing(arena, record.before, &scene, target) {
+                Standing::Hittable => {}
+                Standing::Escaped => escaped |= 1 << target.0,
+                _ => dead |= 1 << target.0,
+            }
+        }
+        let (tick, view) = (record.tick, stamp.view(record.tick));
+        Some((
+            shot.shooter,
+            Shot {
+                tick,
+                serial: shot.serial,
+                ray: shot.ray,
+                view,
+                scene,
+                dead,
+                escaped,
+                hit: shot.hit,
+            },
+        ))
+    })
+}
+
+impl Shot {
+    /// The verdict that these ingredients give.
+    pub(super) fn trace(&self, arena: &Arena, shooter: PlayerId) -> Option<Hit> {
+        let seats = self.scene.players().map(|(player, _)| player);
+        let targets =
+            seats.filter(|player| (self.dead | self.escaped) & (1 << player.0) == 0).collect();
+        trace(arena, self.ray, &self.scene, shooter, targets).hit
+    }
+
+    /// Whether its picture was older than the rewind cap.
+    pub(super) fn is_capped(&self, arena: &Arena) -> bool {
+        arena.caps(self.tick, self.view.stamp(self.tick))
+    }
+}
+
+/// A hash of all that decides, with the input, whether a player fires and along which line.
+pub(super) fn own_state(arena: &Arena, state: &WorldState, player: PlayerId) -> u64 {
+    let phase =
+        RoundView::of(state).map(|round| (round.phase, round.ticks_left.min(2), round.spike));
+    let view = PlayerView::of(arena, state, player).map(|me| {
+        let rifle =
+            (me.ammo, me.reloading, me.next_shot_ticks, me.shots_fired, me.recoil, me.spread);
+        (me.eye, me.status, me.planting, rifle)
+    });
+    (phase, view).checksum()
+}
+
+/// A hash of everyone's inputs over some ticks.
+pub(super) fn hash_inputs<'a>(ticks: impl Iterator<Item = &'a [Input]>) -> u64 {
+    ticks.flatten().fold(0, |hash, input| Random::keyed(&[hash, input.checksum()]).next_u64())
+}

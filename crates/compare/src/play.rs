@@ -1,0 +1,232 @@
+//! One match of bots in virtual time.
+
+use crate::{Ledger, Player, Row, Scenario, Screen, Tally};
+use retick_core::{Nanos, PlayerId, Setup, SetupError, Tick, ViewTime};
+use retick_net::link::Network;
+use retick_net::{Address, NetError, Served, Settings, Simulation, TickRecord};
+use retick_shooter::{Arena, Config, Event, Health, Input, RoundEvent, Shooter};
+
+/// A match that takes this many times its length, and [`GRACE`], is given up.
+const MAX_SLOWDOWN: i64 = 10;
+const GRACE: Nanos = Nanos::from_secs(30);
+
+/// All that a match is a function of.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MatchSpec {
+    /// The level, the rules and the bots.
+    pub scenario: Scenario,
+    /// The model and its tuning.
+    pub settings: Settings,
+    /// The links, before the scenario's own changes to them.
+    pub network: Network,
+    /// Steps per second.
+    pub tick_rate: u32,
+    /// The root of every draw: of the game, the bots, the clocks and the links.
+    pub seed: u64,
+    /// See [`Screen::DEFAULT_SMOOTHING`].
+    pub smoothing: Nanos,
+}
+
+impl MatchSpec {
+    /// A match at 60 Hz with seed 0 and the default smoothing.
+    pub fn new(scenario: Scenario, settings: Settings, network: Network) -> MatchSpec {
+        MatchSpec {
+            scenario,
+            settings,
+            network,
+            tick_rate: 60,
+            seed: 0,
+            smoothing: Screen::DEFAULT_SMOOTHING,
+        }
+    }
+
+    /// What the game starts from.
+    pub fn setup(&self) -> Setup<Config> {
+        Setup::new(self.scenario.players, self.tick_rate, self.seed, self.scenario.config.clone())
+    }
+
+    /// The most ticks that the match has.
+    pub fn ticks(&self) -> u32 {
+        let ticks = (self.scenario.duration * self.tick_rate.into()) + Nanos::from_millis(500);
+        u32::try_from(ticks.0 / Nanos::from_secs(1).0).unwrap_or(u32::MAX)
+    }
+}
+
+/// Why a match could not be played to its end.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MatchError {
+    /// The game refused its set-up.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// A link died, or a machine went out of sync.
+    #[error(transparent)]
+    Net(#[from] NetError),
+    /// The machines spent nearly all their time stalled.
+    #[error("the link is too poor to play on: the match runs at under a tenth of its speed")]
+    TooSlow,
+}
+
+/// A match that is played one turn at a time.
+///
+/// The machines play on for a moment after its last tick, until all have confirmed that tick and
+/// every shot before it has its row. Nothing of that moment is counted or handed out.
+pub struct Match {
+    setup: Setup<Config>,
+    arena: Arena,
+    simulation: Simulation<Shooter>,
+    players: Vec<Player>,
+    ledger: Ledger,
+    /// The ticks before this one are the match.
+    end: Tick,
+    rows: Vec<Row>,
+    tallies: Vec<Tally>,
+}
+
+impl Match {
+    /// A match that has not begun.
+    pub fn new(spec: &MatchSpec) -> Result<Match, MatchError> {
+        let setup = spec.setup();
+        let arena = Arena::new(&setup.config, setup.tick_rate)?;
+        let simulation =
+            Simulation::new(&setup, &spec.settings, &spec.scenario.network(&spec.network))?;
+        let players = PlayerId::all(setup.players)
+            .map(|id| Player::new(spec, &arena, id, simulation.seat(id)))
+            .collect();
+        Ok(Match {
+            ledger: Ledger::new(arena.clone(), &spec.settings, setup.players),
+            tallies: vec![Tally::default(); setup.players.into()],
+            end: Tick(spec.ticks()),
+            rows: Vec::new(),
+            setup,
+            arena,
+            simulation,
+            players,
+        })
+    }
+
+    /// Plays a whole match, and returns its rows and each player's counts.
+    pub fn play(spec: &MatchSpec) -> Result<(Vec<Row>, Vec<Tally>), MatchError> {
+        let (mut game, mut rows) = (Match::new(spec)?, Vec::new());
+        while !game.is_over() {
+            game.turn()?;
+            rows.append(&mut game.rows);
+        }
+        Ok((rows, game.tallies()))
+    }
+
+    /// Whether every tick is verified, and every shot has its row.
+    pub fn is_over(&self) -> bool {
+        self.ledger.settled() > self.end + self.ledger.max_shift()
+            && self.simulation.verified() >= self.end
+    }
+
+    /// Gives the machine that is due its turn.
+    pub fn turn(&mut self) -> Result<(), MatchError> {
+        self.turn_with(None)
+    }
+
+    /// [`Match::turn`]. If a player's machine is due, it gets this input and shown moment, if there
+    /// are any, in place of its bot's.
+    pub fn turn_with(&mut self, human: Option<(Input, ViewTime)>) -> Result<(), MatchError> {
+        let served = match self.simulation.due() {
+            Address::Server => self.simulation.serve()?,
+            Address::Player(id) => {
+                let player = &mut self.players[id.index()];
+                let (input, shown) = human.unwrap_or_else(|| player.bot_input());
+                let turn = self.simulation.play(id, input, shown)?;
+                player.after_turn(self.simulation.seat(id), input, shown, &turn);
+                self.ledger.hear(id, player.sightings().iter().cloned(), player.picture().tick);
+                None
+            }
+        };
+        self.confirm(served);
+        self.rows.clear();
+        self.ledger.settle(&mut self.rows);
+        self.rows.retain(|row| row.tick() < self.end);
+        self.rows.iter().for_each(|row| row.count(&mut self.tallies[row.shooter.index()]));
+
+        let played = Nanos::per_tick(self.setup.tick_rate) * self.simulation.verified().0.into();
+        if self.simulation.now() > played * MAX_SLOWDOWN + GRACE {
+            Err(MatchError::TooSlow)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn confirm(&mut self, served: Option<Served>) {
+        for (record, _) in self.simulation.confirmed() {
+            self.ledger.confirm(&record, served);
+            if record.tick >= self.end {
+                continue;
+            }
+            if record
+                .events
+                .iter()
+                .any(|event| matches!(event, Event::Round { what: RoundEvent::MatchWon(_), .. }))
+            {
+                self.end = record.tick + 1;
+            }
+            let healths = record.before.all::<Health>().iter().zip(record.after.all::<Health>());
+            for ((id, tally), ((_, before), (_, after))) in
+                (0..).map(PlayerId).zip(&mut self.tallies).zip(healths)
+            {
+                tally.ticks += 1;
+                if after.points < before.points && !is_crushed(&record, id) {
+                    tally.health_lost += i64::from(before.points - after.points);
+                }
+                if record.tick + 1 == self.end {
+                    let traffic = self.simulation.traffic(Address::Player(id));
+                    (tally.bytes_up, tally.bytes_down) =
+                        (traffic.bytes_up as i64, traffic.bytes_down as i64);
+                    tally.played_micros = self.simulation.now().0 / 1000;
+                    tally.add(self.players[id.index()].tally());
+                }
+            }
+        }
+    }
+
+    /// The ticks of the match that the last turn confirmed, each with the checksum after it.
+    pub fn confirmed(&self) -> impl Iterator<Item = (TickRecord<'_, Shooter>, u64)> {
+        self.simulation.confirmed().filter(|(record, _)| record.tick < self.end)
+    }
+
+    /// The rows that the last turn settled.
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// Each player's counts. They are whole once the match is over.
+    pub fn tallies(&self) -> Vec<Tally> {
+        self.tallies.clone()
+    }
+
+    /// What the game started from.
+    pub fn setup(&self) -> &Setup<Config> {
+        &self.setup
+    }
+
+    /// The level and the rules.
+    pub fn arena(&self) -> &Arena {
+        &self.arena
+    }
+
+    /// The machines.
+    pub fn simulation(&self) -> &Simulation<Shooter> {
+        &self.simulation
+    }
+
+    /// One player.
+    pub fn player(&self, id: PlayerId) -> &Player {
+        &self.players[id.index()]
+    }
+}
+
+/// Whether a player lost their health to a platform, which is no shot's doing.
+fn is_crushed(record: &TickRecord<'_, Shooter>, player: PlayerId) -> bool {
+    record
+        .events
+        .iter()
+        .any(|event| matches!(*event, Event::Kill { killer: None, victim, .. } if victim == player))
+}

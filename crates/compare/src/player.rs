@@ -1,0 +1,91 @@
+//! A player at a machine: the screen, the bot that looks at it, and the notes for the ledger.
+
+use crate::bot::Bot;
+use crate::ledger::{Trigger, Witness};
+use crate::{MatchSpec, Picture, Screen, Sighting, Tally};
+use retick_core::{PlayerId, ViewTime};
+use retick_net::{Seat, Turn};
+use retick_shooter::{Arena, Buttons, Input, Shooter};
+
+/// All that sits on top of a [`Seat`], in the simulator and in live play alike.
+///
+/// Give the seat its turn with [`Player::bot_input`] or a human's input, then call
+/// [`Player::after_turn`].
+pub struct Player {
+    arena: Arena,
+    screen: Screen,
+    bot: Bot,
+    witness: Witness,
+    sightings: Vec<Sighting>,
+    tally: Tally,
+}
+
+impl Player {
+    /// The player `id` of a match, at a `seat` that has not had a turn yet.
+    pub fn new(spec: &MatchSpec, arena: &Arena, id: PlayerId, seat: &dyn Seat<Shooter>) -> Player {
+        let model = spec.settings.model;
+        let screen = Screen::new(arena.clone(), model, id, spec.smoothing, seat);
+        let bot = Bot::new(arena, &spec.scenario, spec.seed, screen.picture());
+        let witness = Witness::new(id, model.has_server());
+        Player {
+            arena: arena.clone(),
+            screen,
+            bot,
+            witness,
+            sightings: Vec::new(),
+            tally: Tally::default(),
+        }
+    }
+
+    /// What the player is shown.
+    pub fn picture(&self) -> &Picture {
+        self.screen.picture()
+    }
+
+    /// What makes the pictures.
+    pub fn screen(&self) -> &Screen {
+        &self.screen
+    }
+
+    /// What the bot does on the present picture, and that picture's moment. Ask once for each turn.
+    pub fn bot_input(&mut self) -> (Input, ViewTime) {
+        (self.bot.act(self.screen.picture()), self.screen.picture().time)
+    }
+
+    /// Takes note of a turn that was played with `input` on the picture of `shown`, and draws the
+    /// next picture.
+    pub fn after_turn(
+        &mut self,
+        seat: &dyn Seat<Shooter>,
+        input: Input,
+        shown: ViewTime,
+        turn: &Turn,
+    ) {
+        if let Some(tick) = turn.input_tick.filter(|_| input.buttons.contains(Buttons::FIRE)) {
+            let (known, drawn) = (self.screen.known_at(shown), self.screen.drawn_at(shown));
+            let Picture { visible, me, .. } = *self.screen.picture();
+            self.witness.pulled(Trigger { tick, shown, known, drawn, visible, eye: me.eye });
+        }
+        self.sightings.clear();
+        self.witness.stepped(&self.arena, seat, turn, &mut self.sightings);
+        self.screen.update(seat);
+
+        let tally = &mut self.tally;
+        tally.turns += i64::from(turn.stalled || !turn.stepped.is_empty());
+        tally.stalls += i64::from(turn.stalled);
+        tally.rollbacks += i64::from(turn.resimulated > 0);
+        tally.resimulated += i64::from(turn.resimulated);
+        tally.deepest_rollback = tally.deepest_rollback.max(turn.resimulated.into());
+    }
+
+    /// What the last turn has for the [`Ledger`](crate::Ledger). With them, it has heard of every
+    /// tick before [`Picture::tick`].
+    pub fn sightings(&self) -> &[Sighting] {
+        &self.sightings
+    }
+
+    /// What has been counted on this machine so far.
+    pub fn tally(&self) -> &Tally {
+        &self.tally
+    }
+}

@@ -1,0 +1,192 @@
+//! The TOML form of a scenario, and its limits.
+
+use super::{Scenario, SeatSpec};
+use crate::Skill;
+use retick_core::Nanos;
+use retick_core::files::FileError;
+use retick_core::toml_file::TomlFile;
+use retick_math::{Fixed, fx};
+use retick_shooter::{Config, MAX_PLAYERS, Mode, Tuning};
+use serde::Deserialize;
+use serde::de::{self, Deserializer};
+use std::fmt;
+use std::path::Path;
+
+const VERSION: Fixed = fx!(1);
+const MAX_TEXT_CHARS: usize = 500;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Stored {
+    version: Fixed,
+    name: Option<String>,
+    description: String,
+    level: String,
+    mode: Mode,
+    players: Fixed,
+    seconds: Fixed,
+    matches: Fixed,
+    #[serde(deserialize_with = "optional_skill")]
+    skill: Option<Skill>,
+    tuning: Tuning,
+    seat: Vec<SeatSpec>,
+}
+
+impl Default for Stored {
+    fn default() -> Stored {
+        Stored {
+            version: VERSION,
+            name: None,
+            description: String::new(),
+            level: "range".to_owned(),
+            mode: Mode::Deathmatch,
+            players: fx!(2),
+            seconds: fx!(30),
+            matches: fx!(20),
+            skill: None,
+            tuning: Tuning::default(),
+            seat: Vec::new(),
+        }
+    }
+}
+
+/// `folder` is where the path of a level starts from.
+pub(super) fn read(file: &TomlFile, folder: &Path) -> Result<Scenario, FileError> {
+    let stored: Stored = file.parse()?;
+    let check = Check(file);
+    if stored.version != VERSION {
+        return Err(file.error_in(
+            "version",
+            format_args!("this retick reads scenarios of version {VERSION}"),
+        ));
+    }
+    let stem =
+        || Path::new(file.name()).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let name = stored.name.unwrap_or_else(stem);
+    for (path, text) in [("name", &name), ("description", &stored.description)] {
+        if text.chars().count() > MAX_TEXT_CHARS {
+            return Err(file.error_in(
+                path,
+                format_args!("`{path}` is longer than {MAX_TEXT_CHARS} characters"),
+            ));
+        }
+    }
+    if stored.seat.len() > MAX_PLAYERS {
+        return Err(
+            file.error_in("seat.10", format_args!("there are more than {MAX_PLAYERS} seats"))
+        );
+    }
+    check.skill("skill", stored.skill)?;
+    stored
+        .seat
+        .iter()
+        .enumerate()
+        .try_for_each(|(place, seat)| check.seat(&format!("seat.{place}"), seat))?;
+    let tuning = stored.tuning.checked_in(file, "tuning")?;
+    let level = super::level(&stored.level, folder, &tuning).map_err(|error| {
+        if error.line.is_some() { error } else { file.error_in("level", error) }
+    })?;
+    let overrides =
+        file.parse::<toml::Table>()?.remove("tuning").and_then(|tuning| tuning.try_into().ok());
+    let seconds = check.within("seconds", stored.seconds, fx!(0.1), fx!(14400))?;
+    Ok(Scenario {
+        name,
+        description: stored.description,
+        config: Config { tuning, level, mode: stored.mode },
+        players: check.whole("players", stored.players, 2, MAX_PLAYERS as i64)? as u8,
+        duration: Nanos::from_millis((seconds * 1000).round()),
+        matches: check.whole("matches", stored.matches, 1, 1_000_000)? as u32,
+        skill: stored.skill.unwrap_or_default(),
+        seats: if stored.seat.is_empty() { vec![SeatSpec::default()] } else { stored.seat },
+        overrides: overrides.unwrap_or_default(),
+    })
+}
+
+struct Check<'a>(&'a TomlFile);
+
+impl Check<'_> {
+    fn within(
+        &self,
+        path: &str,
+        value: Fixed,
+        low: Fixed,
+        high: Fixed,
+    ) -> Result<Fixed, FileError> {
+        let refuse = || {
+            self.0.error_in(
+                path,
+                format_args!("`{path}` must be from {low} to {high}, but is {value}"),
+            )
+        };
+        Some(value).filter(|value| (low..=high).contains(value)).ok_or_else(refuse)
+    }
+
+    /// `6` and `6.0` mean the same.
+    fn whole(&self, path: &str, value: Fixed, low: i64, high: i64) -> Result<i64, FileError> {
+        let whole = self.within(path, value, Fixed::from_int(low), Fixed::from_int(high))?.floor();
+        let refuse = || {
+            self.0.error_in(path, format_args!("`{path}` must be a whole number, but is {value}"))
+        };
+        Some(whole).filter(|whole| Fixed::from_int(*whole) == value).ok_or_else(refuse)
+    }
+
+    /// A lowest and a highest value, in that order.
+    fn span(
+        &self,
+        path: &str,
+        [first, second]: [Fixed; 2],
+        low: Fixed,
+        high: Fixed,
+    ) -> Result<(), FileError> {
+        self.within(&format!("{path}.0"), first, low, high)?;
+        self.within(&format!("{path}.1"), second, first, high).map(drop)
+    }
+
+    fn skill(&self, path: &str, skill: Option<Skill>) -> Result<(), FileError> {
+        let mut ranges = skill.iter().flat_map(Skill::ranges);
+        ranges.try_for_each(|(key, value, high)| {
+            self.within(&format!("{path}.{key}"), value, fx!(0), high).map(drop)
+        })
+    }
+
+    fn seat(&self, path: &str, seat: &SeatSpec) -> Result<(), FileError> {
+        let key = |key| format!("{path}.{key}");
+        self.skill(&key("skill"), seat.skill)?;
+        self.span(&key("strafe_seconds"), seat.strafe_seconds, fx!(0.01), fx!(60))?;
+        self.span(
+            &key("burst_shots"),
+            seat.burst_shots.map(|shots| Fixed::from_int(shots.into())),
+            fx!(1),
+            fx!(1000),
+        )?;
+        self.within(&key("extra_rtt_ms"), seat.extra_rtt_ms, fx!(0), fx!(2000)).map(drop)
+    }
+}
+
+/// In a file, a skill is the name of a preset or a table of numbers.
+pub(super) fn optional_skill<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Skill>, D::Error> {
+    struct NameOrTable;
+
+    impl<'de> de::Visitor<'de> for NameOrTable {
+        type Value = Skill;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("the name of a skill, or a table")
+        }
+
+        fn visit_str<E: de::Error>(self, name: &str) -> Result<Skill, E> {
+            Skill::named(name).map_err(E::custom)
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Skill, A::Error> {
+            Skill::deserialize(de::value::MapAccessDeserializer::new(table))
+        }
+    }
+
+    if !deserializer.is_human_readable() {
+        return Option::deserialize(deserializer);
+    }
+    deserializer.deserialize_any(NameOrTable).map(Some)
+}

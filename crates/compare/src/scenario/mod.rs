@@ -1,0 +1,201 @@
+//! Scenarios: where a match is played, by which rules, and what each bot does.
+
+mod file;
+
+use crate::{Role, Skill};
+use retick_core::files::FileError;
+use retick_core::toml_file::TomlFile;
+use retick_core::{Nanos, PlayerId, State, text};
+use retick_math::{Fixed, fx};
+use retick_net::link::Network;
+use retick_shooter::{Config, Level, Tuning};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::path::Path;
+
+macro_rules! builtin {
+    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),*] };
+}
+
+const BUILTIN: &[(&str, &str)] = builtin!["strafe-duel",];
+
+/// What is played, whatever the network.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// What reports call it.
+    pub name: String,
+    /// What happens in it, in a line.
+    pub description: String,
+    /// The level, mode and tuning.
+    pub config: Config,
+    /// How many bots play.
+    pub players: u8,
+    /// The longest that a match lasts.
+    pub duration: Nanos,
+    /// How many matches give a useful answer.
+    pub matches: u32,
+    /// The skill of the bots whose seat names none.
+    pub skill: Skill,
+    /// Never empty. Where there are more players, the list starts again.
+    seats: Vec<SeatSpec>,
+    /// The tuning's keys that are not at their defaults, for more to be laid over.
+    overrides: toml::Table,
+}
+
+/// One player's bot, and what is special about their link.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SeatSpec {
+    /// What the bot does.
+    pub role: Role,
+    /// How well, if not as well as the scenario says.
+    #[serde(deserialize_with = "file::optional_skill")]
+    pub skill: Option<Skill>,
+    /// The shortest and the longest time that it holds a strafe key.
+    pub strafe_seconds: [Fixed; 2],
+    /// Whether each strafe goes against the last. Otherwise three in four do.
+    pub always_turns: bool,
+    /// The fewest and the most shots in a burst.
+    pub burst_shots: [u32; 2],
+    /// Milliseconds of round trip on top of the player's link.
+    pub extra_rtt_ms: Fixed,
+}
+
+impl Default for SeatSpec {
+    fn default() -> SeatSpec {
+        SeatSpec {
+            role: Role::default(),
+            skill: None,
+            strafe_seconds: [fx!(0.2), fx!(0.6)],
+            always_turns: false,
+            burst_shots: [2, 4],
+            extra_rtt_ms: Fixed::ZERO,
+        }
+    }
+}
+
+impl fmt::Display for SeatSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", retick_core::Value::of(&self.role))?;
+        if self.extra_rtt_ms > Fixed::ZERO {
+            write!(f, ", +{} ms", self.extra_rtt_ms)?;
+        }
+        Ok(())
+    }
+}
+
+impl Scenario {
+    /// The names of the scenarios that are built in.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
+        BUILTIN.iter().map(|(name, _)| *name)
+    }
+
+    /// The built-in scenario of that name, or else the scenario file at that path.
+    pub fn builtin_or_file(name: &str) -> Result<Scenario, FileError> {
+        match BUILTIN.iter().find(|(known, _)| *known == name) {
+            Some((name, text)) => Scenario::from_toml(name, text),
+            None => {
+                let file =
+                    read_unless_misspelt(Path::new(name), "scenario", Scenario::builtin_names())?;
+                file::read(&file, Path::new(name).parent().unwrap_or(Path::new("")))
+            }
+        }
+    }
+
+    /// Reads the text of a scenario file. Errors call it `name`.
+    pub fn from_toml(name: &str, text: &str) -> Result<Scenario, FileError> {
+        file::read(&TomlFile::new(name, text), Path::new(""))
+    }
+
+    /// Plays on the built-in level of that name, or else on the level file at that path.
+    pub fn set_level(&mut self, name: &str) -> Result<(), FileError> {
+        self.config.level = level(name, Path::new(""), &self.config.tuning)?;
+        Ok(())
+    }
+
+    /// Lays a tuning file over the scenario's own tuning.
+    pub fn override_tuning(&mut self, file: &TomlFile) -> Result<(), FileError> {
+        // Read alone first, where its faults still have their lines.
+        Tuning::from_file(file)?;
+        for (section, keys) in file.parse::<toml::Table>()? {
+            match (self.overrides.get_mut(&section), keys) {
+                (Some(toml::Value::Table(old)), toml::Value::Table(new)) => old.extend(new),
+                (_, keys) => drop(self.overrides.insert(section, keys)),
+            }
+        }
+        let merged: Tuning = self
+            .overrides
+            .clone()
+            .try_into()
+            .map_err(|error| FileError::new(file.name(), error))?;
+        self.config.tuning = merged.checked_in(file, "")?;
+        Ok(())
+    }
+
+    /// Sets how far back a shot may be traced.
+    pub fn set_rewind_cap(&mut self, cap: Nanos) {
+        self.config.tuning.rewind.cap = Some(Fixed::ratio(cap.0, Nanos::from_secs(1).0));
+    }
+
+    /// A player's seat.
+    pub fn seat(&self, player: PlayerId) -> &SeatSpec {
+        &self.seats[player.index() % self.seats.len()]
+    }
+
+    /// Every player's seat.
+    pub fn seats(&self) -> impl Iterator<Item = &SeatSpec> {
+        PlayerId::all(self.players).map(|player| self.seat(player))
+    }
+
+    /// Whether it leaves every player's link as it is.
+    pub fn has_equal_links(&self) -> bool {
+        self.seats().all(|seat| seat.extra_rtt_ms == Fixed::ZERO)
+    }
+
+    /// The links, with what the seats add to them.
+    pub fn network(&self, base: &Network) -> Network {
+        let changed = PlayerId::all(self.players)
+            .filter(|player| self.seat(*player).extra_rtt_ms > Fixed::ZERO);
+        changed.fold(base.clone(), |network, player| {
+            let extra = Nanos((self.seat(player).extra_rtt_ms * 1_000_000).round()) / 2;
+            network.with_player(
+                player,
+                base.server_link(player).clone().map(|way| way.with_extra_delay(extra)),
+            )
+        })
+    }
+
+    /// A hash of all that shapes its matches.
+    pub fn fingerprint(&self) -> u64 {
+        (self.config.clone(), self.players, self.duration, self.skill, self.seats.clone())
+            .checksum()
+    }
+}
+
+fn level(name: &str, folder: &Path, tuning: &Tuning) -> Result<Level, FileError> {
+    match Level::builtin(name) {
+        Some(level) => Ok(level),
+        None => Level::from_file(
+            &read_unless_misspelt(&folder.join(name), "level", Level::BUILTIN.iter().copied())?,
+            tuning,
+        ),
+    }
+}
+
+/// A path that has no extension and leads nowhere was meant as one of the built-in `names`.
+fn read_unless_misspelt<'a>(
+    path: &Path,
+    kind: &str,
+    names: impl Iterator<Item = &'a str>,
+) -> Result<TomlFile, FileError> {
+    if path.extension().is_some() || path.exists() {
+        return TomlFile::read(path);
+    }
+    let typed = path.file_name().unwrap_or_default().to_string_lossy();
+    Err(FileError::new(
+        path.display(),
+        format_args!("no such file, and {}", text::unknown(kind, &typed, names)),
+    ))
+}

@@ -1,0 +1,167 @@
+//! Ratios with 95% intervals, and paired differences between them.
+//!
+//! The match is the unit: shots within one are not independent, but matches are. Every figure is a
+//! ratio of two sums over matches, and its error comes from the delta method with Student's t.
+
+use serde::{Deserialize, Serialize};
+
+const Z_95: f64 = 1.959_963_984_540_054;
+
+/// A figure, and the range that holds its long-run value with 95% confidence.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// What was measured.
+    pub value: f64,
+    /// The ends of the interval. One match gives none.
+    pub interval: Option<[f64; 2]>,
+}
+
+impl Estimate {
+    /// Whether the interval leaves out zero. Of a difference, this says that it is clear.
+    pub fn excludes_zero(&self) -> bool {
+        self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
+    }
+
+    /// The same in other units.
+    pub fn scaled(self, factor: f64) -> Estimate {
+        Estimate {
+            value: self.value * factor,
+            interval: self.interval.map(|ends| ends.map(|end| end * factor)),
+        }
+    }
+}
+
+/// One figure of several series, such as models, that were played on the same seeds.
+///
+/// It keeps exact sums and sums of products, so its size does not grow with the matches, and the
+/// order in which they are added cannot change a bit of the result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PairedRatios {
+    matches: u64,
+    /// Numerator and denominator of each series in turn.
+    sums: Vec<i128>,
+    products: Vec<i128>,
+}
+
+impl PairedRatios {
+    /// No matches yet, of that many series.
+    pub fn new(series: usize) -> PairedRatios {
+        PairedRatios {
+            matches: 0,
+            sums: vec![0; 2 * series],
+            products: vec![0; 4 * series * series],
+        }
+    }
+
+    /// Adds one match: a numerator and a denominator for each series.
+    pub fn add(&mut self, ratios: &[[i64; 2]]) {
+        let values = ratios.as_flattened();
+        assert_eq!(values.len(), self.sums.len());
+        self.matches += 1;
+        for (row, &a) in values.iter().enumerate() {
+            self.sums[row] += i128::from(a);
+            for (product, &b) in self.products[row * values.len()..].iter_mut().zip(values) {
+                *product = product.saturating_add(i128::from(a) * i128::from(b));
+            }
+        }
+    }
+
+    /// The ratio of a series, unless nothing was counted.
+    pub fn ratio(&self, series: usize) -> Option<Estimate> {
+        let (value, weights) = self.linearised(series)?;
+        Some(self.estimate(value, &weights))
+    }
+
+    /// [`PairedRatios::ratio`] of a part to its whole. The interval is at least Wilson's, so that it
+    /// does not shrink to nothing where the part was rare or never seen.
+    pub fn share(&self, series: usize) -> Option<Estimate> {
+        let Estimate { value, interval } = self.ratio(series)?;
+        let z2 = Z_95 * Z_95 / self.sums[2 * series + 1] as f64;
+        let centre = (value + z2 / 2.0) / (1.0 + z2);
+        let half = (z2 * (value * (1.0 - value)).max(0.0) + z2 * z2 / 4.0).sqrt() / (1.0 + z2);
+        let widen = |[low, high]: [f64; 2]| {
+            [low.min(centre - half).max(0.0), high.max(centre + half).min(1.0)]
+        };
+        Some(Estimate { value, interval: interval.map(widen) })
+    }
+
+    /// The ratio of `first` less that of `second`, match by match.
+    pub fn difference(&self, first: usize, second: usize) -> Option<Estimate> {
+        let ((a, plus), (b, minus)) = (self.linearised(first)?, self.linearised(second)?);
+        let minus = minus.map(|(place, weight)| (place, -weight));
+        Some(self.estimate(a - b, &[plus, minus].concat()))
+    }
+
+    /// A ratio, and the weights that turn one match's values into its pull on that ratio.
+    fn linearised(&self, series: usize) -> Option<(f64, [(usize, f64); 2])> {
+        let (top, bottom) = (2 * series, 2 * series + 1);
+        let whole = Some(self.sums[bottom] as f64).filter(|whole| *whole > 0.0)?;
+        let ratio = self.sums[top] as f64 / whole;
+        Some((ratio, [(top, 1.0 / whole), (bottom, -ratio / whole)]))
+    }
+
+    /// The pulls sum to zero, so the sum of their squares is the variance but for n / (n - 1).
+    fn estimate(&self, value: f64, weights: &[(usize, f64)]) -> Estimate {
+        let terms = weights.iter().flat_map(|a| weights.iter().map(move |b| (a, b)));
+        let squares: f64 = terms
+            .map(|((i, a), (j, b))| a * b * self.products[i * self.sums.len() + j] as f64)
+            .sum();
+        let interval = (self.matches > 1).then(|| {
+            let n = self.matches as f64;
+            let half = student_t(self.matches - 1) * (squares.max(0.0) * n / (n - 1.0)).sqrt();
+            [value - half, value + half]
+        });
+        Estimate { value, interval }
+    }
+}
+
+/// The 97.5th percentile of Student's t: from a table, and beyond it by the Cornish-Fisher series.
+/// It uses only operations that IEEE 754 defines exactly, so reports are the same on every machine.
+fn student_t(degrees: u64) -> f64 {
+    const TABLE: [f64; 7] = [12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646];
+    let (z, z2, n) = (Z_95, Z_95 * Z_95, degrees as f64);
+    let first = (z2 + 1.0) / 4.0;
+    let second = ((5.0 * z2 + 16.0) * z2 + 3.0) / 96.0;
+    let third = (((3.0 * z2 + 19.0) * z2 + 17.0) * z2 - 15.0) / 384.0;
+    let series = z * (1.0 + (first + (second + third / n) / n) / n);
+    usize::try_from(degrees - 1).ok().and_then(|row| TABLE.get(row)).copied().unwrap_or(series)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn student_t_matches_printed_tables() {
+        for (degrees, printed) in [(1, 12.706), (8, 2.306), (19, 2.093), (120, 1.980)] {
+            assert!((student_t(degrees) - printed).abs() < 0.001, "{degrees}");
+        }
+    }
+
+    #[test]
+    fn with_equal_denominators_a_difference_is_the_paired_t_interval() {
+        // The differences 1, 2, 3 have a mean of 2 and a standard error of 1/√3.
+        let mut ratios = PairedRatios::new(2);
+        [(11, 10), (502, 500), (73, 70)].iter().for_each(|&(a, b)| ratios.add(&[[a, 1], [b, 1]]));
+        let [low, high] = ratios.difference(0, 1).unwrap().interval.unwrap();
+        let half = 4.3027 / 3f64.sqrt();
+        assert!((low - (2.0 - half)).abs() < 1e-6 && (high - (2.0 + half)).abs() < 1e-6);
+    }
+
+    #[test]
+    fn a_part_that_was_never_seen_still_has_wilsons_interval() {
+        let mut ratios = PairedRatios::new(1);
+        (0..10).for_each(|_| ratios.add(&[[0, 10]]));
+        let [low, high] = ratios.share(0).unwrap().interval.unwrap();
+        assert!(low < 1e-12 && (high - 0.037).abs() < 0.0005);
+    }
+
+    #[test]
+    fn one_match_gives_no_interval_and_no_count_gives_no_figure() {
+        let mut ratios = PairedRatios::new(2);
+        ratios.add(&[[1, 2], [0, 0]]);
+        assert_eq!(ratios.ratio(0), Some(Estimate { value: 0.5, interval: None }));
+        assert_eq!(ratios.ratio(1), None);
+    }
+}

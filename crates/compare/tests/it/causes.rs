@@ -1,0 +1,88 @@
+//! Every disagreement gets its cause, and the ledger adds up.
+
+use crate::registration::range;
+use crate::scene::{causes, clean, ms, play, rough, spec};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use retick_compare::{Cause, Ledger, Match, Outcome};
+use retick_core::PlayerId;
+use retick_net::{Address, Model, RewindBy, Settings};
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 40, max_shrink_iters: 0, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn nothing_is_unexplained_and_damage_is_the_health_that_was_lost(
+        model in prop::sample::select(Model::ALL),
+        rewind_by in prop::sample::select(RewindBy::ALL),
+        (players, tick_rate, seed) in (2..=5u8, 20..=128u32, any::<u64>()),
+        (rtt, input_delay, snapshot_rate) in (0..400i64, 0..4u32, prop::option::of(10..=20u32)),
+        (cap, dead_shooters) in (prop::option::of(0..300i64), any::<bool>()),
+    ) {
+        let scenario = format!("seconds = 12\nplayers = {players}\nskill = 'expert'\ntuning.rewind.dead_shooters = {dead_shooters}");
+        let mut spec = spec(&scenario, model, rough(rtt));
+        (spec.tick_rate, spec.seed, spec.settings.rewind_by) = (tick_rate, seed, rewind_by);
+        (spec.settings.input_delay, spec.settings.snapshot_rate) = (input_delay, snapshot_rate);
+        cap.into_iter().for_each(|cap| spec.scenario.set_rewind_cap(ms(cap)));
+        let (rows, tally) = play(&spec);
+        prop_assert_eq!(rows.iter().find(|row| row.cause == Some(Cause::Unexplained)), None);
+        prop_assert_eq!(tally.damage, tally.health_lost);
+        prop_assert_eq!(tally.shots, rows.len() as i64);
+        prop_assert_eq!(tally.causes.values().sum::<i64>(), tally.shots - tally.confirmed - tally.missed);
+    }
+}
+
+#[test]
+fn each_thing_that_a_server_does_to_a_stamp_is_named() {
+    let strafer = || spec(&range("role = 'strafer'"), Model::Rewind, clean(150));
+    let mut capped = strafer();
+    capped.scenario.set_rewind_cap(ms(100));
+    assert_eq!(causes(&play(&capped).1), [Cause::RewindCap]);
+
+    let mut inexact = strafer();
+    (inexact.settings.rewind_by, inexact.settings.snapshot_rate) = (RewindBy::Timestamp, Some(5));
+    assert_eq!(causes(&play(&inexact).1), [Cause::RewindInexact]);
+
+    let mut control = strafer();
+    control.settings.model = Model::NoRewind;
+    assert_eq!(causes(&play(&control).1), [Cause::TargetNotRewound]);
+}
+
+#[test]
+fn a_burst_that_never_reaches_the_server_is_voided_as_late() {
+    let mut link = clean(60);
+    link.up = link.up.with_outage(ms(3000), ms(5000));
+    let (_, tally) = play(&spec(&range("role = 'dummy'"), Model::Rewind, link));
+    assert!(tally.voided + tally.phantom > 3);
+    assert_eq!(causes(&tally), [Cause::InputLate]);
+}
+
+#[test]
+fn on_a_clean_link_rewind_only_disagrees_about_the_dead() {
+    let (rows, tally) = play(&spec("seconds = 120\nskill = 'expert'", Model::Rewind, clean(200)));
+    assert_eq!(causes(&tally), [Cause::ShooterAlreadyDead, Cause::TargetAlreadyDead]);
+    assert!(
+        rows.iter().all(|row| (row.outcome == Outcome::Voided)
+            == (row.cause == Some(Cause::ShooterAlreadyDead)))
+    );
+}
+
+#[test]
+fn a_server_that_should_have_rewound_and_did_not_is_unexplained() {
+    let mut game =
+        Match::new(&spec(&range("role = 'strafer'"), Model::NoRewind, clean(100))).unwrap();
+    let (mut ledger, mut rows) =
+        (Ledger::new(game.arena().clone(), &Settings::new(Model::Rewind), 2), Vec::new());
+    while !game.is_over() {
+        let due = game.simulation().due();
+        game.turn().unwrap();
+        if due == Address::Player(PlayerId(0)) {
+            let player = game.player(PlayerId(0));
+            ledger.hear(PlayerId(0), player.sightings().to_vec(), player.picture().tick);
+        }
+        game.confirmed().for_each(|(record, _)| ledger.confirm(&record, None));
+    }
+    ledger.finish(&mut rows);
+    let disputed: Vec<_> = rows.iter().filter_map(|row| row.cause).collect();
+    assert!(disputed.len() > 10 && disputed.iter().all(|cause| *cause == Cause::Unexplained));
+}

@@ -1,0 +1,61 @@
+//! Sets up and plays matches.
+
+use retick_compare::{Cause, Match, MatchSpec, Picture, Row, Scenario, Tally};
+use retick_core::Nanos;
+use retick_net::link::{Chance, Link, Network};
+use retick_net::{Address, Model, Settings};
+use retick_shooter::Input;
+
+pub fn ms(millis: i64) -> Nanos {
+    Nanos::from_millis(millis)
+}
+
+pub fn clean(rtt_ms: i64) -> Link {
+    Link::symmetric(ms(rtt_ms))
+}
+
+pub fn rough(rtt_ms: i64) -> Link {
+    let percent = |percent| Chance::from_percent(percent).unwrap();
+    clean(rtt_ms)
+        .with_jitter(ms(30))
+        .with_loss(percent(8.0))
+        .with_burst(ms(120))
+        .with_reorder(percent(3.0))
+        .with_duplicates(percent(3.0))
+}
+
+/// A match of the scenario that this TOML describes.
+pub fn spec(scenario: &str, model: Model, link: Link) -> MatchSpec {
+    MatchSpec::new(
+        Scenario::from_toml("test.toml", scenario).unwrap(),
+        Settings::new(model),
+        Network::uniform(link),
+    )
+}
+
+/// The rows of a match, and the counts of all players together.
+pub fn play(spec: &MatchSpec) -> (Vec<Row>, Tally) {
+    play_with(spec, |_| None)
+}
+
+/// [`play`], where `script` may take the place of any player's bot.
+pub fn play_with(
+    spec: &MatchSpec,
+    mut script: impl FnMut(&Picture) -> Option<Input>,
+) -> (Vec<Row>, Tally) {
+    let (mut game, mut rows) = (Match::new(spec).unwrap(), Vec::new());
+    while !game.is_over() {
+        let picture = match game.simulation().due() {
+            Address::Player(player) => Some(game.player(player).picture()),
+            Address::Server => None,
+        };
+        let scripted = picture.and_then(|picture| Some((script(picture)?, picture.time)));
+        game.turn_with(scripted).unwrap();
+        rows.extend_from_slice(game.rows());
+    }
+    (rows, game.tallies().iter().sum())
+}
+
+pub fn causes(tally: &Tally) -> Vec<Cause> {
+    tally.causes.keys().copied().collect()
+}
