@@ -1,6 +1,6 @@
 //! `retick merge`, and the shards that it puts together.
 
-use super::{Verdict, fuzz};
+use super::{Verdict, compare, fuzz};
 use anyhow::{Context, bail, ensure};
 use retick_core::{files, text};
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,7 @@ impl Args {
             texts.push((name, text));
         }
         match first_kind.unwrap_or_default().as_str() {
+            compare::KIND => compare::merge(&texts, self.json),
             fuzz::KIND => fuzz::merge(&texts, self.json),
             other => bail!("{}: results of the kind `{other}` cannot be merged", texts[0].0),
         }

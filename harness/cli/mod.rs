@@ -1,5 +1,6 @@
 //! The subcommands. Each is a module with an `Args` and its `run`.
 
+mod compare;
 mod diff;
 mod fuzz;
 mod merge;
@@ -21,6 +22,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Compare(Box<compare::Args>),
     Fuzz(fuzz::Args),
     Merge(merge::Args),
     Replay(replay::Args),
@@ -40,6 +42,7 @@ impl Cli {
     /// Runs the chosen subcommand. An error is bad usage or bad input.
     pub fn run(self) -> anyhow::Result<Verdict> {
         match self.command {
+            Command::Compare(args) => args.run(),
             Command::Fuzz(args) => args.run(),
             Command::Merge(args) => args.run(),
             Command::Replay(args) => args.run(),

@@ -1,5 +1,6 @@
 //! Tests that run the `retick` binary as a user would.
 
+mod compare;
 mod diff;
 mod golden;
 mod recorded;

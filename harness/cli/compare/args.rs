@@ -1,0 +1,161 @@
+//! The flags of `retick compare`, and their ranges.
+
+use crate::cli::merge::Shard;
+use retick_net::{Model, RewindBy};
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+const EXAMPLES: &str = "\
+Flags shown with `,...` take a list, and every combination is played.
+
+Examples:
+  retick compare
+  retick compare --trace ping.txt
+  retick compare --rtt 0,50,100,200 --jitter 10 --loss 1 --html report.html
+  retick compare --scenario rounds --players 10 --models rollback,rewind
+  retick compare --matches 400 --shard 1/4 --json > 1.json    # then: retick merge *.json";
+
+/// Play bot matches under each network model, and compare how their shots registered
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+pub struct Args {
+    /// A built-in scenario, or a scenario file
+    #[arg(long, value_name = "NAME|FILE", default_value = "strafe-duel")]
+    pub scenario: String,
+    /// List the built-in scenarios
+    #[arg(long)]
+    pub list: bool,
+    /// Of rollback, rollback-lagcomp, rewind and no-rewind [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub models: Vec<Model>,
+    /// Bots in a match, 2 to 10 [default: the scenario's]
+    #[arg(long, value_name = "N", value_parser = within(2u8, 10))]
+    pub players: Option<u8>,
+    /// Matches for each model and link [default: the scenario's]
+    #[arg(long, value_name = "N", value_parser = within(1u32, 1_000_000))]
+    pub matches: Option<u32>,
+    /// The longest that a match lasts [default: the scenario's]
+    #[arg(long, value_name = "S", value_parser = within(0.1, 14_400.0))]
+    pub seconds: Option<f64>,
+    /// Chooses the matches. Every model plays the same seeds
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// The bots' skill: novice, average, expert or perfect [default: the scenario's]
+    #[arg(long, value_name = "NAME")]
+    pub skill: Option<String>,
+    /// A built-in level, or a level file [default: the scenario's]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub level: Option<String>,
+    /// A file that overrides the game's tuning
+    #[arg(long, value_name = "FILE")]
+    pub tuning: Option<PathBuf>,
+
+    #[command(flatten, next_help_heading = "Link")]
+    pub link: LinkArgs,
+    #[command(flatten, next_help_heading = "Netcode")]
+    pub netcode: NetcodeArgs,
+    #[command(flatten, next_help_heading = "Output")]
+    pub output: OutputArgs,
+
+    /// Matches played at once. It does not change the result [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = within(1usize, 1024), help_heading = "Work")]
+    pub jobs: Option<usize>,
+    /// Play only the Ith of N parts, for `retick merge`
+    #[arg(long, value_name = "I/N", help_heading = "Work")]
+    pub shard: Option<Shard>,
+    /// Keep each finished match in this file, and skip those that it already has
+    #[arg(long, value_name = "FILE", help_heading = "Work")]
+    pub checkpoint: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct LinkArgs {
+    /// Each player's round trip to the server, and between peers [default: 80]
+    #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 2000.0))]
+    pub rtt: Vec<f64>,
+    /// Width of the even spread of each packet's delay [default: 0]
+    #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 1000.0))]
+    pub jitter: Vec<f64>,
+    /// Packets lost in each direction [default: 0]
+    #[arg(long, value_name = "PERCENT,...", value_delimiter = ',', value_parser = within(0.0, 100.0))]
+    pub loss: Vec<f64>,
+    /// Gather the loss into blackouts of this mean length
+    #[arg(long, value_name = "MS", value_parser = within(0.0, 5000.0), requires = "loss")]
+    pub burst: Option<f64>,
+    /// Packets held back so that later ones overtake them
+    #[arg(long, value_name = "PERCENT", value_parser = within(0.0, 100.0))]
+    pub reorder: Option<f64>,
+    /// Packets delivered twice
+    #[arg(long, value_name = "PERCENT", value_parser = within(0.0, 100.0))]
+    pub duplicate: Option<f64>,
+    /// Play back saved `ping` output or a CSV of round trips. Jitter and loss come on top
+    #[arg(long, value_name = "FILE", conflicts_with = "rtt")]
+    pub trace: Option<PathBuf>,
+    /// A synthetic preset (lan, fibre, wifi, mobile, satellite), or a link file
+    #[arg(long, value_name = "NAME|FILE")]
+    #[arg(conflicts_with_all = ["rtt", "jitter", "loss", "burst", "reorder", "duplicate", "trace"])]
+    pub link: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct NetcodeArgs {
+    /// Game steps per second [default: 60]
+    #[arg(long, value_name = "HZ,...", value_delimiter = ',', value_parser = within(20u32, 240))]
+    pub tick_rate: Vec<u32>,
+    /// Peers: ticks between a key press and its effect [default: 0]
+    #[arg(long, value_name = "TICKS,...", value_delimiter = ',', value_parser = within(0u32, 60))]
+    pub input_delay: Vec<u32>,
+    /// Peers: ticks that may be predicted before a stall [default: sized from the link]
+    #[arg(long, value_name = "TICKS,...", value_delimiter = ',', value_parser = within(1u32, 62))]
+    pub prediction_window: Vec<u32>,
+    /// Server: snapshots per second [default: the tick rate]
+    #[arg(long, value_name = "HZ,...", value_delimiter = ',', value_parser = within(1u32, 240))]
+    pub snapshot_rate: Vec<u32>,
+    /// How long after its usual arrival a tick of the others is shown [default: adaptive]
+    #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 500.0))]
+    pub interpolation: Vec<f64>,
+    /// Time in which the picture takes a correction down to a third; 0 snaps [default: 50]
+    #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 1000.0))]
+    pub smoothing: Vec<f64>,
+    /// The furthest back that a shot is traced [default: the tuning's, 1000]
+    #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 1000.0))]
+    pub rewind_cap: Vec<f64>,
+    /// What the server knows of a shooter's picture: stamp, timestamp, tick or latency [default: stamp]
+    #[arg(long, value_name = "WAY,...", value_delimiter = ',')]
+    pub rewind_by: Vec<RewindBy>,
+}
+
+#[derive(clap::Args)]
+pub struct OutputArgs {
+    /// Print JSON in place of the table
+    #[arg(long)]
+    pub json: bool,
+    /// Give each player's figures too. That is the default where players or their links differ
+    #[arg(long)]
+    pub per_player: bool,
+    /// Write every figure to a CSV file
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Write every shot to a CSV file
+    #[arg(long, value_name = "FILE")]
+    pub ledger: Option<PathBuf>,
+    /// Write a .rtk recording of each match into this folder
+    #[arg(long, value_name = "DIR")]
+    pub record: Option<PathBuf>,
+    /// Record the state after each system too, so that `retick diff` can name one
+    #[arg(long, requires = "record")]
+    pub record_detail: bool,
+}
+
+/// Parses a number from `low` to `high`. NaN is in no range.
+fn within<T>(low: T, high: T) -> impl Fn(&str) -> Result<T, String> + Clone + Send + Sync + 'static
+where
+    T: FromStr + PartialOrd + Display + Copy + Send + Sync + 'static,
+{
+    let kind = if "0.5".parse::<T>().is_ok() { "a number" } else { "a whole number" };
+    move |typed| {
+        let number = typed.trim().parse().ok().filter(|number| (low..=high).contains(number));
+        number.ok_or_else(|| format!("it must be {kind} from {low} to {high}"))
+    }
+}
