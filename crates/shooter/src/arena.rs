@@ -5,22 +5,12 @@ use crate::{Config, Level, Mode, Side, Spawn, Team, Tuning};
 use bevy_ecs::prelude::Resource;
 use retick_core::{PlayerId, SetupError, Stamp, Tick, ViewTime};
 use retick_math::{Aabb, Contact, Convex, Fixed, Grid, Path, Solid, Vec3, fx};
+use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// A point in a match that may lie between ticks, in 256ths of a tick.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    serde::Serialize,
-    serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Moment(pub i64);
 
 impl From<Tick> for Moment {

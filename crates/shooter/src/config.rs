@@ -39,6 +39,7 @@ macro_rules! sections {
         #[non_exhaustive]
         pub struct Tuning {$(
             #[doc = concat!("The table `[", stringify!($name), "]`.")]
+            #[serde(deserialize_with = "crate::setting::table")]
             pub $name: $type,
         )*}
 

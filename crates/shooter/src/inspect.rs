@@ -67,7 +67,7 @@ pub(crate) fn activity(arena: &Arena, state: &WorldState, active: &mut Vec<&'sta
     let anyone = |is: &dyn Fn(&PlayerView) -> bool| views.iter().any(is);
     let round = |is: &dyn Fn(RoundView) -> bool| RoundView::of(state).is_some_and(is);
     let tuning = arena.tuning();
-    let just_used = |left: u32, cooldown: Fixed| left > 0 && left + 1 == arena.ticks(cooldown);
+    let just_used = |left: u32, cooldown: Fixed| arena.ticks(cooldown).checked_sub(left) == Some(1);
     let at_work: [bool; ACTIVITIES.len()] = [
         anyone(&|view| view.grounded && view.velocity != Vec3::ZERO),
         anyone(&|view| view.status.alive && !view.grounded),

@@ -5,7 +5,8 @@ use retick_core::files::FileError;
 use retick_core::toml_file::TomlFile;
 use retick_math::{Angle, Fixed};
 use serde::{Deserialize, Deserializer, de};
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
 
 /// A value that a match cannot be played with.
 #[derive(Debug)]
@@ -97,6 +98,29 @@ impl Setting for u32 {
     }
 }
 
+/// Reads a section from a table only. Serde would also take a list, as the fields in their order.
+pub(crate) fn table<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<T, D::Error> {
+    struct Table<T>(PhantomData<T>);
+    impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Table<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a table")
+        }
+
+        fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+            T::deserialize(de::value::MapAccessDeserializer::new(map))
+        }
+    }
+    if from.is_human_readable() {
+        from.deserialize_map(Table(PhantomData))
+    } else {
+        T::deserialize(from)
+    }
+}
+
 /// Declares a section of the tuning. Each field is `name: Type = default, in min..=max;`, and a
 /// default that is not a bare number or truth value goes in parentheses.
 macro_rules! settings {
@@ -110,7 +134,7 @@ macro_rules! settings {
     ) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-        #[serde(default, deny_unknown_fields, expecting = "a table")]
+        #[serde(default, deny_unknown_fields)]
         #[non_exhaustive]
         pub struct $section {$(
             $(#[$field_doc])*

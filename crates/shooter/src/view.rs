@@ -45,7 +45,7 @@ pub struct PlayerView {
     pub platform: Option<u8>,
     /// Rounds in the magazine.
     pub ammo: u32,
-    /// Ticks until a reload is done, if one is under way.
+    /// Ticks until a reload is done, if one is under way. At 0, the next step can fire.
     pub reloading: Option<u32>,
     /// Ticks until the fire rate allows the next shot.
     pub next_shot_ticks: u32,

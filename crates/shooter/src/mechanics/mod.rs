@@ -25,6 +25,9 @@ pub(crate) enum Phase {
     Report,
 }
 
+#[cfg(test)]
+mod example;
+
 macro_rules! mechanics {
     ($($name:ident,)*) => {
         $(pub(crate) mod $name;)*

@@ -154,6 +154,12 @@ impl Rifle {
         self.progress.round().clamp(0, rifle.pattern.len() as i64 - 1) as usize
     }
 
+    fn finish_reload(&mut self, rifle: &RifleTuning, now: Tick) {
+        if self.reloaded_at.take_if(|done| now >= *done).is_some() {
+            (self.ammo, self.progress) = (rifle.magazine, Fixed::ZERO);
+        }
+    }
+
     fn is_loaded(&self) -> bool {
         self.ammo > 0 && self.reloaded_at.is_none()
     }
@@ -206,7 +212,9 @@ pub fn next_bullet(
     shooter: PlayerId,
     look: Look,
 ) -> Option<Ray> {
-    Some(state.get::<Rifle>(shooter)?.bullet(arena.tuning(), seed, shooter, state.get(shooter)?, look))
+    let mut rifle = *state.get::<Rifle>(shooter)?;
+rifle.finish_reload(&arena.tuning().rifle, state.tick());
+Some(rifle.bullet(arena.tuning(), seed, shooter, state.get(shooter)?, look))
 }
 
 #[derive(Resource)]
@@ -237,10 +245,7 @@ fn fire(
     players.iter_mut().for_each(|(id, controls, body, health, mut rifle)| {
         let shooter = seat(id);
         let input = inputs.0.get(shooter.index()).copied().unwrap_or_default();
-        if rifle.reloaded_at.is_some_and(|done| now >= done) {
-            (rifle.ammo, rifle.reloaded_at) = (tuning.rifle.magazine, None);
-            rifle.progress = Fixed::ZERO;
-        }
+        rifle.finish_reload(&tuning.rifle, now);
         let pulls = controls.holds(Buttons::FIRE)
             || (controls.down.contains(Buttons::FIRE) && outlives(&arena, health, now, input.stamp));
 

@@ -4,6 +4,7 @@ use crate::play::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use retick_core::Random;
+use std::collections::BTreeSet;
 
 /// Sharp corners, steep slopes, low ceilings, and platforms that run into walls and each other.
 const JUNKYARD: &str = include_str!("junkyard.toml");
@@ -11,14 +12,15 @@ const JUNKYARD: &str = include_str!("junkyard.toml");
 const HECTIC: &str = "
 teleport.cooldown = 0.5
 recall.cooldown = 4
+rifle.reload = 0.2
 dark_cover = { cooldown = 1, duration = 2 }
 deathmatch.respawn = 0.3
 rounds = { buy = 0.2, action = 4, pause = 0.2, swap_after = 1 }
-spike = { plant = 0.1, defuse = 0.2, fuse = 2 }
+spike = { plant = 0.5, defuse = 0.2, fuse = 2 }
 rewind.dead_shooters = true
+player = { health = 60, body_radius = 1 }
 ";
 
-/// A match in which each player holds random bytes for a random while.
 fn random_match(
     level: Level,
     mode: Mode,
@@ -28,8 +30,13 @@ fn random_match(
     ticks: u32,
 ) -> Play {
     let config = Config { tuning: Tuning::from_toml("hectic", HECTIC).unwrap(), level, mode };
-    let mut play = Play::new(Setup::new(players, tick_rate, seed, config));
-    let mut random = Random::keyed(&[seed]);
+    play_at_random(Setup::new(players, tick_rate, seed, config), ticks)
+}
+
+/// A match in which each player holds random bytes for a random while.
+pub fn play_at_random(setup: Setup<Config>, ticks: u32) -> Play {
+    let (tick_rate, mut random) = (setup.tick_rate, Random::keyed(&[setup.seed]));
+    let mut play = Play::new(setup);
     for _ in 0..ticks {
         for input in &mut play.inputs {
             if random.below((tick_rate / 3).into()) == 0 {
@@ -45,7 +52,7 @@ fn random_match(
     play
 }
 
-fn junkyard() -> Level {
+pub fn junkyard() -> Level {
     Level::from_toml("junkyard", JUNKYARD).unwrap()
 }
 
@@ -130,4 +137,16 @@ proptest! {
         prop_assert_eq!(Input::from_bytes(input.to_bytes()), input);
         prop_assert_eq!(serde_json::from_str::<Input>(&serde_json::to_string(&input)?)?, input);
     }
+}
+
+#[test]
+fn random_play_reaches_every_mechanic() {
+    let (mut active, mut used) = (Vec::new(), BTreeSet::new());
+    for (seed, mode) in (0..).zip([Mode::Deathmatch, Mode::Rounds].repeat(3)) {
+        let play = random_match(junkyard(), mode, 10, 30, seed, 2000);
+        play.states.iter().for_each(|state| play.game.activity(state, &mut active));
+        used.extend(play.abilities());
+    }
+    assert_eq!(BTreeSet::from_iter(&active), BTreeSet::from_iter(ACTIVITIES));
+    assert_eq!(Vec::from_iter(used), Ability::ALL);
 }

@@ -1,4 +1,16 @@
 //! The rules of the game, through its public interface.
 
 mod any_input;
+mod client;
+mod files;
+mod manual;
+mod movement;
+mod platforms;
 mod play;
+mod recall;
+mod rewind;
+mod rifle;
+mod rounds;
+mod sight;
+mod teleport;
+mod wall_run;

@@ -1,5 +1,4 @@
 //! A small match to write claims against.
-#![allow(dead_code)]
 
 pub use retick_core::ecs::WorldState;
 pub use retick_core::{Game, PlayerId, Setup, Stamp, State, Tick};
@@ -212,4 +211,15 @@ pub fn assert_near(got: f64, expected: f64, tolerance: f64) {
 pub fn assert_at(got: [f64; 3], expected: [f64; 3], tolerance: f64) {
     let near = got.iter().zip(expected).all(|(got, expected)| (got - expected).abs() <= tolerance);
     assert!(near, "{got:?} is not within {tolerance} of {expected:?}");
+}
+
+/// A block or ramp whose underside has its middle at `position`.
+pub fn shape(position: [f64; 3], size: [f64; 3], yaw: f64) -> String {
+    format!("position = {position:?}, size = {size:?}, yaw = {yaw}")
+}
+
+/// The degrees right of and above -Z that `direction` points.
+pub fn bearing(direction: Vec3) -> (f64, f64) {
+    let [x, y, z] = direction.to_f64();
+    (x.atan2(-z).to_degrees(), y.atan2(x.hypot(z)).to_degrees())
 }
