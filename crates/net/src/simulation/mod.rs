@@ -101,6 +101,11 @@ impl<G: Game> Simulation<G> {
         }
     }
 
+    /// The time of the next turn, for a caller that keeps to the wall clock.
+    pub fn due_at(&self) -> Nanos {
+        self.dues[place(self.due())]
+    }
+
     /// The time of the last turn.
     pub fn now(&self) -> Nanos {
         self.now
