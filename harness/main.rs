@@ -2,6 +2,8 @@
 //! code.
 
 mod cli;
+mod human;
+mod page;
 
 use clap::Parser;
 use cli::{Cli, Verdict};

@@ -5,6 +5,7 @@ mod diff;
 mod fuzz;
 mod merge;
 mod output;
+mod play;
 mod replay;
 
 use clap::{Parser, Subcommand};
@@ -27,6 +28,7 @@ enum Command {
     Merge(merge::Args),
     Replay(replay::Args),
     Diff(diff::Args),
+    Play(play::Args),
 }
 
 /// How a subcommand that ran to its end came out.
@@ -47,6 +49,7 @@ impl Cli {
             Command::Merge(args) => args.run(),
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
+            Command::Play(args) => args.run(),
         }
     }
 }

@@ -108,6 +108,11 @@ pub struct Player {
 }
 
 impl Player {
+    pub fn living(scene: &Scene) -> Vec<Player> {
+        let living = scene.players().filter(|(_, pose)| pose.alive);
+        living.map(|(id, pose)| Player::of(id, pose)).collect()
+    }
+
     pub fn of(id: PlayerId, pose: &Pose) -> Player {
         Player {
             id,
@@ -124,10 +129,9 @@ impl Frame {
     /// Players and platforms are where `scene` has them, and all else comes from `state`: the same
     /// split as in [`retick_shooter::can_see`].
     pub fn of(arena: &Arena, state: &WorldState, scene: &Scene) -> Frame {
-        let living = scene.players().filter(|(_, pose)| pose.alive);
         let (smokes, projectiles) = (state.all::<Smoke>(), state.all::<Projectile>());
         Frame {
-            players: living.map(|(id, pose)| Player::of(id, pose)).collect(),
+            players: Player::living(scene),
             platforms: arena.platforms_at(scene.moment).map(|solid| point(solid.base)).collect(),
             smokes: smokes
                 .iter()

@@ -3,6 +3,7 @@
 mod compare;
 mod diff;
 mod golden;
+mod play;
 mod recorded;
 mod replay;
 mod script;

@@ -1,0 +1,190 @@
+//! Turns what the page reports, at the rate of its display and its keys, into one input a tick.
+
+use super::messages::{Aim, Degrees, Sample};
+use retick_core::ViewTime;
+use retick_math::{Angle, Fixed};
+use retick_shooter::{Buttons, Input, Look, PlayerView};
+use std::collections::VecDeque;
+
+/// Presses and releases that can wait for a tick. Beyond that, the oldest are forgotten.
+const MAX_CHANGES: usize = 16;
+
+#[derive(Clone, Copy, Default)]
+struct Grip {
+    buttons: Buttons,
+    look: Look,
+    /// `None` while no page has said what it shows.
+    shown: Option<ViewTime>,
+}
+
+#[derive(Default)]
+pub struct Hands {
+    latest: Grip,
+    /// Each grip whose buttons differ from those before it, since the last input that was played.
+    changes: VecDeque<Grip>,
+    played: Buttons,
+    /// The last choice: its buttons, its moment, and how many of the changes it holds.
+    chosen: (Buttons, ViewTime, usize),
+    imposed_looks: u16,
+    /// How often the game has turned the player. An aim from before the last turn is stale.
+    turns: u32,
+}
+
+impl Hands {
+    pub fn new(me: &PlayerView) -> Hands {
+        let latest = Grip { look: me.imposed_look, ..Grip::default() };
+        Hands { latest, imposed_looks: me.imposed_looks, ..Hands::default() }
+    }
+
+    pub fn feel(&mut self, sample: &Sample) {
+        let angle = |degrees: f64| Angle::from_degrees(Fixed::from_f64(degrees % 360.0));
+        let aim = Look::new(angle(sample.aim.yaw), angle(sample.aim.pitch));
+        let ViewTime { from, to, fraction } = sample.shown;
+        self.hold(Grip {
+            buttons: Buttons::from_bits(sample.buttons),
+            look: if sample.turns == self.turns { aim } else { self.latest.look },
+            shown: Some(ViewTime::between(from, to, fraction)),
+        });
+    }
+
+    /// Releases every key, for a tab that is gone.
+    pub fn let_go(&mut self) {
+        self.hold(Grip { look: self.latest.look, ..Grip::default() });
+    }
+
+    fn hold(&mut self, grip: Grip) {
+        if grip.buttons != self.latest.buttons {
+            if self.changes.len() == MAX_CHANGES {
+                self.changes.pop_front();
+            }
+            self.changes.push_back(grip);
+        }
+        self.latest = grip;
+    }
+
+    /// The next input. Each key changes at most once in it, so a click within one tick becomes a
+    /// press now and a release next. A pull of the trigger keeps the aim and the moment that it had.
+    pub fn choose(&mut self, newest: ViewTime) -> (Input, ViewTime) {
+        let (mut buttons, mut aimed, mut taken) = (self.played, self.latest, 0);
+        for change in &self.changes {
+            let changed = buttons.bits() ^ self.played.bits();
+            if (change.buttons.bits() ^ buttons.bits()) & changed != 0 {
+                break;
+            }
+            if (change.buttons - buttons).contains(Buttons::FIRE) {
+                aimed = *change;
+            }
+            (buttons, taken) = (change.buttons, taken + 1);
+        }
+        // Nobody has seen a moment that was not sent yet.
+        let shown =
+            aimed.shown.filter(|shown| shown.subticks() <= newest.subticks()).unwrap_or(newest);
+        self.chosen = (buttons, shown, taken);
+        (Input::new(buttons, aimed.look), shown)
+    }
+
+    /// Notes that the last choice was played, and returns its moment.
+    pub fn played(&mut self) -> ViewTime {
+        let (buttons, shown, taken) = &mut self.chosen;
+        self.played = *buttons;
+        self.changes.drain(..std::mem::take(taken));
+        *shown
+    }
+
+    /// Takes over the look that a spawn or the end of a recall has given the player.
+    pub fn follow(&mut self, me: &PlayerView) {
+        if std::mem::replace(&mut self.imposed_looks, me.imposed_looks) != me.imposed_looks {
+            self.turn_to(me.imposed_look);
+        }
+    }
+
+    fn turn_to(&mut self, look: Look) {
+        self.turns = self.turns.wrapping_add(1);
+        self.changes.iter_mut().chain([&mut self.latest]).for_each(|grip| grip.look = look);
+    }
+
+    /// Where a page that is new, or has not heard of the last turn, goes on from.
+    pub fn aim(&self) -> Aim {
+        let Grip { look, .. } = self.latest;
+        Aim { look: Degrees::new(look.yaw(), look.pitch()), turns: self.turns }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use retick_core::Tick;
+
+    const NEWEST: ViewTime = ViewTime::at(Tick(100));
+
+    fn sample(buttons: Buttons, yaw: f64, tick: u32) -> Sample {
+        let (aim, shown) = (Degrees { yaw, pitch: 0.0 }, ViewTime::at(Tick(tick)));
+        Sample { r#match: 0, buttons: buttons.bits(), aim, turns: 0, shown }
+    }
+
+    /// The buttons, the yaw and the shown tick of the next turn.
+    fn play(hands: &mut Hands) -> (Buttons, i64, u32) {
+        let (input, shown) = hands.choose(NEWEST);
+        assert_eq!(hands.played(), shown);
+        (input.buttons, input.look.yaw().degrees().round(), shown.from.0)
+    }
+
+    #[test]
+    fn a_click_within_a_tick_fires_once_with_the_aim_and_moment_of_its_press() {
+        let mut hands = Hands::default();
+        hands.feel(&sample(Buttons::FIRE, 10.0, 90));
+        hands.feel(&sample(Buttons::NONE, 20.0, 91));
+        assert_eq!(play(&mut hands), (Buttons::FIRE, 10, 90));
+        assert_eq!(play(&mut hands), (Buttons::NONE, 20, 91));
+    }
+
+    #[test]
+    fn a_held_trigger_follows_the_aim() {
+        let mut hands = Hands::default();
+        hands.feel(&sample(Buttons::FIRE, 10.0, 90));
+        play(&mut hands);
+        hands.feel(&sample(Buttons::FIRE, 30.0, 92));
+        assert_eq!(play(&mut hands), (Buttons::FIRE, 30, 92));
+    }
+
+    #[test]
+    fn different_keys_change_in_one_tick_and_a_short_release_is_kept() {
+        let mut hands = Hands::default();
+        let both = Buttons::LEFT | Buttons::JUMP;
+        for buttons in [Buttons::LEFT, both, Buttons::LEFT, both] {
+            hands.feel(&sample(buttons, 0.0, 90));
+        }
+        assert_eq!([(); 4].map(|()| play(&mut hands).0), [both, Buttons::LEFT, both, both]);
+    }
+
+    #[test]
+    fn a_click_outlasts_a_stall() {
+        let mut hands = Hands::default();
+        hands.feel(&sample(Buttons::FIRE, 10.0, 90));
+        hands.feel(&sample(Buttons::NONE, 20.0, 91));
+        hands.choose(NEWEST);
+        assert_eq!(play(&mut hands), (Buttons::FIRE, 10, 90));
+    }
+
+    #[test]
+    fn an_aim_from_before_a_turn_does_not_undo_it() {
+        let mut hands = Hands::default();
+        hands.turn_to(Look::new(Angle::QUARTER_TURN, Angle::ZERO));
+        hands.feel(&sample(Buttons::NONE, 10.0, 90));
+        assert_eq!(play(&mut hands).1, 90);
+        hands.feel(&Sample { turns: 1, ..sample(Buttons::NONE, 95.0, 90) });
+        assert_eq!(play(&mut hands).1, 95);
+    }
+
+    #[test]
+    fn wild_samples_are_bounded_and_a_lost_tab_holds_nothing() {
+        let mut hands = Hands::default();
+        for bits in 0..1000 {
+            hands.feel(&sample(Buttons::from_bits(bits), f64::MAX, u32::MAX));
+        }
+        hands.let_go();
+        let turns = [(); MAX_CHANGES].map(|()| play(&mut hands));
+        assert!(turns.iter().all(|(.., shown)| *shown == NEWEST.from.0));
+        assert_eq!(turns[MAX_CHANGES - 1].0, Buttons::NONE);
+    }
+}

@@ -1,0 +1,170 @@
+//! The JSON between the process and the page. `harness/web/play/protocol.js` explains the fields.
+
+use super::Terms;
+use crate::page::drawing::{self, Frame, Level, Point};
+use retick_core::{PlayerId, Tick, ViewTime};
+use retick_math::Angle;
+use retick_net::Model;
+use serde::{Deserialize, Serialize};
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FromPage {
+    Input(Sample),
+    Split { on: bool },
+    Terms { terms: Terms },
+}
+
+/// The keys at one instant, with the aim and the moment of the frame that was then on screen.
+#[derive(Deserialize)]
+pub struct Sample {
+    pub r#match: u32,
+    pub buttons: u16,
+    pub aim: Degrees,
+    pub turns: u32,
+    pub shown: ViewTime,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Degrees {
+    pub yaw: f64,
+    pub pitch: f64,
+}
+
+impl Degrees {
+    pub fn new(yaw: Angle, pitch: Angle) -> Degrees {
+        Degrees { yaw: drawing::degrees(yaw), pitch: drawing::degrees(pitch) }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToPage<'a> {
+    Match(&'a Match),
+    Picture(&'a Picture),
+}
+
+impl ToPage<'_> {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("every message is a struct of plain values")
+    }
+}
+
+#[derive(Serialize)]
+pub struct Match {
+    pub id: u32,
+    pub level: Level,
+    pub player: PlayerId,
+    pub names: Vec<String>,
+    pub tick_rate: u32,
+    pub health: u32,
+    pub magazine: u32,
+    pub buttons: &'static [&'static str],
+    pub model: Model,
+    pub models: &'static [Model],
+    pub terms: Option<Terms>,
+}
+
+#[derive(Serialize)]
+pub struct Picture {
+    pub clock_ms: f64,
+    pub time: ViewTime,
+    pub keys: Vec<Key>,
+    pub frame: Frame,
+    pub drift: Vec<Point>,
+    pub visible: Vec<PlayerId>,
+    pub own: Own,
+    pub aim: Aim,
+    pub standing: Standing,
+    pub net: Net,
+    pub news: Vec<News>,
+    pub authority: Option<Authority>,
+}
+
+#[derive(Serialize)]
+pub struct Key {
+    pub tick: Tick,
+    pub poses: Vec<KeyPose>,
+}
+
+#[derive(Serialize)]
+pub struct KeyPose {
+    #[serde(flatten)]
+    pub player: drawing::Player,
+    pub alive: bool,
+    pub trip: u32,
+}
+
+#[derive(Serialize)]
+pub struct Own {
+    pub eye: Point,
+    pub look: Degrees,
+    pub recoil: Degrees,
+    pub trip: u32,
+    pub alive: bool,
+    pub recalling: bool,
+    pub wall_running: bool,
+    pub sight: Option<f64>,
+    pub health: u32,
+    pub ammo: u32,
+    pub spread: f64,
+    pub reloading: Option<f64>,
+    pub planting: Option<f64>,
+    pub has_spike: bool,
+    pub abilities: [Ability; 4],
+}
+
+#[derive(Serialize)]
+pub struct Ability {
+    pub name: &'static str,
+    pub charges: Option<u32>,
+    pub cooldown: f64,
+    pub ready: bool,
+}
+
+#[derive(Serialize)]
+pub struct Aim {
+    #[serde(flatten)]
+    pub look: Degrees,
+    pub turns: u32,
+}
+
+#[derive(Serialize)]
+pub struct Standing {
+    pub phase: String,
+    pub seconds: f64,
+    pub score: [u32; 2],
+}
+
+#[derive(Serialize)]
+pub struct Net {
+    pub unconfirmed: u32,
+    pub resimulated: u32,
+    pub stalled: bool,
+    pub behind: f64,
+    pub correction: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Certainty {
+    Predicted,
+    Confirmed,
+    Denied,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum News {
+    Tracer { shooter: PlayerId, from: Point, to: Point },
+    Hit { status: Certainty, head: bool, wait_ticks: Option<u32> },
+    Kill { id: u64, status: Certainty, killer: Option<PlayerId>, victim: PlayerId },
+    Traced { shown: Option<ViewTime>, from: Point, to: Point, players: Vec<drawing::Player> },
+}
+
+#[derive(Serialize)]
+pub struct Authority {
+    pub frame: Frame,
+    pub room: f64,
+    pub confirmed: Vec<drawing::Player>,
+}

@@ -1,0 +1,203 @@
+//! Seats a human, at a browser, in any real-time loop.
+//!
+//! ```ignore
+//! let mut human = Human::open(&args.page, 0)?;
+//! human.begin(&arena, player.picture(), model, bots, None);
+//! loop {
+//!     let (input, shown) = human.input(player.picture());
+//!     let turn = seat.turn(now, input, shown)?;
+//!     player.after_turn(&seat, input, shown, &turn);
+//!     human.show(&seat, &player, &turn);
+//!     // And `human.confirmed(&record)` for each final tick that this process knows.
+//! }
+//! ```
+//!
+//! Nothing here blocks. While no tab is connected, the player stands still.
+
+mod hands;
+mod messages;
+mod news;
+mod terms;
+mod view;
+
+pub use terms::Terms;
+
+use crate::page::{self, Module, drawing, modules};
+use hands::Hands;
+use messages::{FromPage, Match, ToPage};
+use retick_compare::{Picture, Player};
+use retick_core::{PlayerId, ViewTime};
+use retick_live::bridge::{Bridge, BridgeError, TabEvent};
+use retick_net::{Model, Seat, TickRecord, Turn};
+use retick_shooter::{Arena, Buttons, Input, PlayerSet, Shooter};
+use std::io::Write;
+use std::net::{IpAddr, Ipv4Addr};
+use std::process::{Command, Stdio};
+use view::Viewer;
+
+/// A browser keeps preferences for each port, so the same one is tried first on every run.
+const USUAL_PORT: u16 = 7317;
+
+const PAGE: &[Module] = modules![
+    "play/dom.js",
+    "play/preferences.js",
+    "play/connection.js",
+    "play/controls.js",
+    "play/timeline.js",
+    "play/menu.js",
+    "play/netgraph.js",
+    "play/hud.js",
+    "play/split.js",
+    "play/main.js",
+];
+
+/// Where the page is served.
+#[derive(Clone, clap::Args)]
+pub struct PageArgs {
+    /// The port of the page; 0 takes any [default: 7317 if it is free]
+    #[arg(long, value_name = "N")]
+    page_port: Option<u16>,
+    /// The address that the page listens on. Beyond loopback, nothing is encrypted
+    #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
+    page_listen: IpAddr,
+    /// Only print the page's address, and do not open a browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+/// A page, and whoever plays at it.
+pub struct Human {
+    bridge: Bridge,
+    seated: Option<Seated>,
+    split: bool,
+    wish: Option<Terms>,
+}
+
+struct Seated {
+    about: Match,
+    hands: Hands,
+    viewer: Viewer,
+}
+
+impl Human {
+    /// Serves the page, prints its address on stderr, and opens it. `nth` counts this process's
+    /// humans from 0: each takes the next port, and only the first gets a browser.
+    pub fn open(args: &PageArgs, nth: u8) -> Result<Human, BridgeError> {
+        let html = include_str!("../web/play/page.html")
+            .replacen("/* style */", include_str!("../web/play/page.css"), 1)
+            .replacen("/* script */", &page::script(PAGE), 1);
+        let on = |port: u16| {
+            let port = if port == 0 { 0 } else { port.saturating_add(nth.into()) };
+            Bridge::open((args.page_listen, port).into(), html.clone())
+        };
+        let bridge = args.page_port.map_or_else(|| on(USUAL_PORT).or_else(|_| on(0)), on)?;
+        // Without stderr or without a browser, the other still leads to the page.
+        let _ = writeln!(std::io::stderr(), "Play at {}", bridge.url());
+        if nth == 0 && !args.no_open {
+            open_browser(bridge.url());
+        }
+        Ok(Human { bridge, seated: None, split: false, wish: None })
+    }
+
+    /// Starts a match, in the seat of the player whose `first` picture this is. With `terms`, the
+    /// page offers to change them: see [`Human::wish`].
+    pub fn begin(
+        &mut self,
+        arena: &Arena,
+        first: &Picture,
+        model: Model,
+        bots: PlayerSet,
+        terms: Option<Terms>,
+    ) {
+        let name = |(seat, _): (PlayerId, _)| match seat {
+            _ if seat == first.player => "You".to_owned(),
+            _ if bots.contains(seat) => format!("Bot {}", seat.0),
+            _ => format!("Player {}", seat.0),
+        };
+        let about = Match {
+            id: self.seated.as_ref().map_or(0, |last| last.about.id.wrapping_add(1)),
+            level: drawing::Level::of(arena),
+            player: first.player,
+            names: first.scene.players().map(name).collect(),
+            tick_rate: arena.tick_rate(),
+            health: arena.tuning().player.health,
+            magazine: arena.tuning().rifle.magazine,
+            buttons: Buttons::NAMES,
+            model,
+            models: Model::ALL,
+            terms,
+        };
+        self.bridge.send(ToPage::Match(&about).to_json());
+        let viewer = Viewer::new(arena.clone(), first.player);
+        self.seated = Some(Seated { about, hands: Hands::new(&first.me), viewer });
+    }
+
+    /// The input for the next turn, and the moment that the display showed when it was chosen.
+    /// `picture` is the seat's latest.
+    pub fn input(&mut self, picture: &Picture) -> (Input, ViewTime) {
+        self.listen();
+        let chosen = self.seated.as_mut().map(|seated| seated.hands.choose(picture.time));
+        chosen.unwrap_or((Input::default(), picture.time))
+    }
+
+    /// Sends the page its picture, after a turn with the last [`Human::input`] and after
+    /// [`Player::after_turn`].
+    pub fn show(&mut self, seat: &dyn Seat<Shooter>, player: &Player, turn: &Turn) {
+        let Some(Seated { hands, viewer, .. }) = &mut self.seated else { return };
+        // A stalled seat drops its input, so the presses in it wait for the next turn.
+        let played = turn.input_tick.map(|tick| (tick, hands.played()));
+        hands.follow(&player.picture().me);
+        let news = viewer.news.after_turn(seat, player, played);
+        if self.bridge.has_tab() {
+            let picture =
+                viewer.picture(seat, player.picture(), turn, hands.aim(), news, self.split);
+            self.bridge.send(ToPage::Picture(&picture).to_json());
+        }
+    }
+
+    /// Tells the split view of the next tick of the authority. Where it is never called, the view
+    /// has the seat's confirmed state, and no rewound positions.
+    pub fn confirmed(&mut self, record: &TickRecord<'_, Shooter>) {
+        if let Some(Seated { viewer, .. }) = &mut self.seated {
+            viewer.confirmed(record);
+        }
+    }
+
+    /// The terms on which the page has asked for a new match since the last call.
+    pub fn wish(&mut self) -> Option<Terms> {
+        self.wish.take()
+    }
+
+    fn listen(&mut self) {
+        let Some(Seated { about, hands, .. }) = &mut self.seated else { return };
+        for event in self.bridge.receive() {
+            let TabEvent::Said(text) = &event else {
+                hands.let_go();
+                if event == TabEvent::Opened {
+                    self.bridge.send(ToPage::Match(about).to_json());
+                }
+                continue;
+            };
+            // No message names a player, so a page cannot move any but its own.
+            match serde_json::from_str(text) {
+                Ok(FromPage::Input(sample)) if sample.r#match == about.id => hands.feel(&sample),
+                Ok(FromPage::Split { on }) => self.split = on,
+                Ok(FromPage::Terms { terms }) if terms.link().is_ok() => self.wish = Some(terms),
+                Ok(_) | Err(_) => {}
+            }
+        }
+    }
+}
+
+fn open_browser(url: String) {
+    let opener = match std::env::consts::OS {
+        "macos" => "open",
+        "windows" => "explorer",
+        _ => "xdg-open",
+    };
+    // Some openers return only when the browser ends.
+    std::thread::spawn(move || {
+        let null = Stdio::null;
+        Command::new(opener).arg(url).stdin(null()).stdout(null()).stderr(null()).status()
+    });
+}

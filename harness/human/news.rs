@@ -1,0 +1,204 @@
+//! Makes tracers, hit markers and the kill feed out of a seat's notices.
+
+use super::messages::{Certainty, News};
+use crate::page::drawing::{self, point};
+use retick_compare::Player;
+use retick_core::{PlayerId, Tick, ViewTime};
+use retick_net::{Notice, Seat, Status, TickRecord};
+use retick_shooter::{Arena, Event, Hit, Scene, Shooter, Shot, Team, Zone};
+use std::collections::VecDeque;
+
+/// Inputs and shots that are remembered: more than the longest round trip holds.
+const MAX_REMEMBERED: usize = 512;
+
+/// One of the player's own bullets, as their machine first saw it.
+struct Fired {
+    serial: u32,
+    shown: Option<ViewTime>,
+    hit: Option<Hit>,
+    turn: u32,
+}
+
+pub struct Reporter {
+    me: PlayerId,
+    /// Unlike ticks, they go on through a stall.
+    turns: u32,
+    /// The moment that each input was chosen on.
+    inputs: VecDeque<(Tick, ViewTime)>,
+    fired: VecDeque<Fired>,
+    /// The authority's trace of the latest shot, until it is told.
+    traced: Option<News>,
+    /// Confirmed kills, by team.
+    pub kills: [u32; 2],
+}
+
+impl Reporter {
+    pub fn new(me: PlayerId) -> Reporter {
+        Reporter {
+            me,
+            turns: 0,
+            inputs: VecDeque::new(),
+            fired: VecDeque::new(),
+            traced: None,
+            kills: [0; 2],
+        }
+    }
+
+    /// `played` is the tick of the turn's input, with its moment.
+    pub fn after_turn(
+        &mut self,
+        seat: &dyn Seat<Shooter>,
+        player: &Player,
+        played: Option<(Tick, ViewTime)>,
+    ) -> Vec<News> {
+        self.turns += 1;
+        played.into_iter().for_each(|input| remember(&mut self.inputs, input));
+        let mut news = Vec::from_iter(self.traced.take());
+        // A client's own step knows no past, so its verdict is the one that the ledger takes.
+        for seen in player.sightings().iter().filter_map(|sighting| sighting.seen) {
+            let shown = self
+                .inputs
+                .iter()
+                .find(|(tick, _)| *tick == seen.shot.tick)
+                .map(|(_, shown)| *shown);
+            let (serial, hit) = (seen.shot.serial, seen.shot.hit);
+            remember(&mut self.fired, Fired { serial, shown, hit, turn: self.turns });
+            news.extend(hit.map(|hit| marker(Certainty::Predicted, hit, None)));
+        }
+        for &Notice { id, status, event, .. } in seat.notices() {
+            match event {
+                Event::Shot(shot) => self.shot(status, &shot, &mut news),
+                Event::Kill { killer, victim, .. } => {
+                    let status = certainty(status);
+                    if let (Certainty::Confirmed, Some(killer)) = (status, killer) {
+                        self.kills[Team::of(killer).index()] += 1;
+                    }
+                    news.push(News::Kill { id, status, killer, victim });
+                }
+                _ => {}
+            }
+        }
+        news
+    }
+
+    fn shot(&mut self, status: Status, shot: &Shot, news: &mut Vec<News>) {
+        if matches!(status, Status::Predicted | Status::Happened) {
+            let (from, to) = (point(shot.ray.origin), point(shot.end));
+            news.push(News::Tracer { shooter: shot.shooter, from, to });
+        }
+        if shot.shooter != self.me || status == Status::Predicted {
+            return;
+        }
+        let fired = self.fired.iter_mut().rfind(|fired| fired.serial == shot.serial);
+        // Taken, since a retracted shot's serial is used again.
+        let settled = fired.map(|fired| (fired.hit.take(), Some(self.turns - fired.turn)));
+        let (seen, wait_ticks) = settled.unwrap_or_default();
+        news.extend(match (seen, shot.hit.filter(|_| status != Status::Retracted)) {
+            (_, Some(hit)) => Some(marker(Certainty::Confirmed, hit, wait_ticks)),
+            (Some(hit), None) => Some(marker(Certainty::Denied, hit, None)),
+            (None, None) => None,
+        });
+    }
+
+    /// Notes where a final tick traced the player's shot, if it has one.
+    pub fn confirmed(&mut self, arena: &Arena, record: &TickRecord<'_, Shooter>) {
+        for event in record.events {
+            if let Event::Shot(shot) = event
+                && shot.shooter == self.me
+            {
+                let scene =
+                    Scene::rewound(arena, record.before, record.inputs[self.me.index()].stamp);
+                let fired = self.fired.iter().rfind(|fired| fired.serial == shot.serial);
+                self.traced = Some(News::Traced {
+                    shown: fired.and_then(|fired| fired.shown),
+                    from: point(shot.ray.origin),
+                    to: point(shot.end),
+                    players: drawing::Player::living(&scene),
+                });
+            }
+        }
+    }
+}
+
+fn remember<T>(queue: &mut VecDeque<T>, item: T) {
+    if queue.len() == MAX_REMEMBERED {
+        queue.pop_front();
+    }
+    queue.push_back(item);
+}
+
+fn marker(status: Certainty, hit: Hit, wait_ticks: Option<u32>) -> News {
+    News::Hit { status, head: hit.zone == Zone::Head, wait_ticks }
+}
+
+fn certainty(status: Status) -> Certainty {
+    match status {
+        Status::Predicted => Certainty::Predicted,
+        Status::Retracted => Certainty::Denied,
+        _ => Certainty::Confirmed,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use retick_compare::{Match, MatchSpec, Outcome, Scenario};
+    use retick_core::Nanos;
+    use retick_net::link::{Link, Network};
+    use retick_net::{Address, Model, Settings};
+
+    /// The first bot has ten shots, so all of them are settled when the match ends.
+    const SCENARIO: &str = r#"
+        seconds = 8
+        seat = [{ role = "turret", skill = "expert" }, { role = "strafer" }]
+        tuning = { player.health = 100000, rifle = { magazine = 10, reload = 60 } }
+    "#;
+
+    #[test]
+    fn markers_count_what_the_ledger_counts() {
+        let (me, mut denials) = (PlayerId(0), 0);
+        for &model in Model::ALL {
+            let scenario = Scenario::from_toml("markers", SCENARIO).unwrap();
+            let network = Network::uniform(Link::symmetric(Nanos::from_millis(200)));
+            let mut game =
+                Match::new(&MatchSpec::new(scenario, Settings::new(model), network)).unwrap();
+            let (mut reporter, mut news, mut outcomes) =
+                (Reporter::new(me), Vec::new(), Vec::new());
+            while !game.is_over() {
+                let mine = game.simulation().due() == Address::Player(me);
+                game.turn().unwrap();
+                outcomes.extend(game.rows().iter().map(|row| row.outcome));
+                if mine {
+                    news.extend(reporter.after_turn(
+                        game.simulation().seat(me),
+                        game.player(me),
+                        None,
+                    ));
+                }
+            }
+            let marked = |wanted| {
+                news.iter()
+                    .filter(|item| matches!(item, News::Hit { status, .. } if *status == wanted))
+                    .count()
+            };
+            let counted = |wanted: &[Outcome]| {
+                outcomes.iter().filter(|outcome| wanted.contains(outcome)).count()
+            };
+            use Outcome::{Changed, Confirmed, Denied, Gifted};
+            assert_eq!(outcomes.len(), 10, "{model}");
+            assert_eq!(
+                marked(Certainty::Predicted),
+                counted(&[Confirmed, Changed, Denied]),
+                "{model}"
+            );
+            assert_eq!(
+                marked(Certainty::Confirmed),
+                counted(&[Confirmed, Changed, Gifted]),
+                "{model}"
+            );
+            assert_eq!(marked(Certainty::Denied), counted(&[Denied]), "{model}");
+            denials += counted(&[Denied]);
+        }
+        assert!(denials > 0, "no model denied a shot, so that marker went untested");
+    }
+}

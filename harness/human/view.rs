@@ -1,0 +1,171 @@
+//! Puts a machine's picture into the form that the page draws.
+
+use super::messages::{
+    self, Ability, Aim, Authority, Degrees, Key, KeyPose, Net, News, Own, Standing,
+};
+use super::news::Reporter;
+use crate::page::drawing::{self, Frame, degrees, point, rounded};
+use retick_compare::Picture;
+use retick_core::ecs::WorldState;
+use retick_core::{PlayerId, ViewTime};
+use retick_math::{Fixed, Path, Vec3, fx};
+use retick_net::{Seat, TickRecord, Turn, View};
+use retick_shooter::{
+    AbilityView, Arena, PlayerView, RoundPhase, Scene, Shooter, Spike, Team, can_see,
+};
+use std::time::Instant;
+
+/// How far behind the player the authority's camera is, where the level leaves room.
+const CAMERA_METRES: Fixed = fx!(4);
+
+pub struct Viewer {
+    arena: Arena,
+    me: PlayerId,
+    began: Instant,
+    pub news: Reporter,
+    /// The authority's latest state, where this process has it.
+    authority: Option<WorldState>,
+}
+
+impl Viewer {
+    pub fn new(arena: Arena, me: PlayerId) -> Viewer {
+        Viewer { arena, me, began: Instant::now(), news: Reporter::new(me), authority: None }
+    }
+
+    pub fn confirmed(&mut self, record: &TickRecord<'_, Shooter>) {
+        self.news.confirmed(&self.arena, record);
+        self.authority = Some(record.after.clone());
+    }
+
+    pub fn picture(
+        &self,
+        seat: &dyn Seat<Shooter>,
+        picture: &Picture,
+        turn: &Turn,
+        aim: Aim,
+        news: Vec<News>,
+        split: bool,
+    ) -> messages::Picture {
+        let (view, scene) = (seat.view(), &picture.scene);
+        let (older, newer) = (Scene::of(view.older), Scene::of(view.newer));
+        let keyed = Scene::between(&older, &newer, view.time.fraction);
+        let drift = scene
+            .poses()
+            .iter()
+            .zip(keyed.poses())
+            .map(|(shown, keyed)| point(shown.position - keyed.position));
+        // The picture lists enemies only, and teammates have name tags too.
+        let others = scene.players().map(|(other, _)| other).filter(|other| *other != self.me);
+        let correction = picture.corrections.iter().map(|jump| jump.length()).max();
+        let behind = ViewTime::at(view.tick).subticks() - view.time.subticks();
+        messages::Picture {
+            clock_ms: self.began.elapsed().as_micros() as f64 / 1000.0,
+            time: view.time,
+            keys: [(view.time.from, older), (view.time.to, newer)]
+                .map(|(tick, scene)| Key { tick, poses: poses(&scene) })
+                .into(),
+            frame: Frame { players: Vec::new(), ..Frame::of(&self.arena, view.present, scene) },
+            drift: drift.collect(),
+            visible: others
+                .filter(|other| can_see(&self.arena, view.present, scene, self.me, *other))
+                .collect(),
+            own: self.own(&picture.me),
+            aim,
+            standing: self.standing(picture),
+            net: Net {
+                unconfirmed: view.tick.since(view.confirmed.0),
+                resimulated: turn.resimulated,
+                stalled: turn.stalled,
+                behind: behind as f64 / ViewTime::SUBTICKS as f64,
+                correction: rounded(correction.unwrap_or_default()),
+            },
+            news,
+            authority: split.then(|| self.authority(&view, picture)),
+        }
+    }
+
+    fn seconds(&self, ticks: u32) -> f64 {
+        rounded(Fixed::ratio(ticks.into(), self.arena.tick_rate().into()))
+    }
+
+    fn own(&self, me: &PlayerView) -> Own {
+        let ability = |(name, AbilityView { charges, cooldown_ticks, ready, .. })| Ability {
+            name,
+            charges,
+            cooldown: self.seconds(cooldown_ticks),
+            ready,
+        };
+        let abilities = [
+            ("nearsight", me.nearsight),
+            ("dark_cover", me.dark_cover),
+            ("recall", me.recall),
+            ("teleport", me.teleport),
+        ];
+        Own {
+            eye: point(me.eye),
+            look: Degrees::new(me.look.yaw(), me.look.pitch()),
+            recoil: Degrees::new(me.camera_recoil.yaw, me.camera_recoil.pitch),
+            trip: trip(me.status.life, me.status.warps),
+            alive: me.status.alive,
+            recalling: me.status.recalling,
+            wall_running: me.status.wall_running,
+            sight: me.nearsighted.then(|| rounded(self.arena.tuning().nearsight.sight)),
+            health: me.health,
+            ammo: me.ammo,
+            spread: degrees(me.spread),
+            reloading: me.reloading.map(|ticks| self.seconds(ticks)),
+            planting: me.planting.map(|ticks| self.seconds(ticks)),
+            has_spike: me.has_spike,
+            abilities: abilities.map(ability),
+        }
+    }
+
+    fn standing(&self, picture: &Picture) -> Standing {
+        let Some(round) = picture.round else {
+            let seconds = self.seconds(picture.tick.0);
+            return Standing { phase: "Deathmatch".to_owned(), seconds, score: self.news.kills };
+        };
+        let ours = |team: Team, yes, no| if team == picture.me.team { yes } else { no };
+        let phase = match (round.phase, round.spike) {
+            (RoundPhase::Buy, _) => "get ready",
+            (RoundPhase::RoundOver(winner), _) => ours(winner, "won", "lost"),
+            (RoundPhase::MatchOver(winner), _) => ours(winner, "match won", "match lost"),
+            (_, Spike::Planted(_)) => "spike planted",
+            _ => ours(round.attackers, "attack", "defend"),
+        };
+        Standing {
+            phase: format!("Round {}: {phase}", round.number),
+            seconds: self.seconds(round.ticks_left),
+            score: round.score.map(u32::from),
+        }
+    }
+
+    fn authority(&self, view: &View<'_, Shooter>, picture: &Picture) -> Authority {
+        let state = self.authority.as_ref().unwrap_or(view.confirmed.1);
+        let scene = Scene::of(state);
+        // The camera follows the player's own eye, which moves evenly and at once.
+        let behind =
+            Path::new(picture.me.eye, Vec3::from_yaw(picture.me.look.yaw()) * -CAMERA_METRES);
+        let free =
+            self.arena.cast_ray(behind, scene.moment).map_or(Fixed::ONE, |wall| wall.fraction);
+        Authority {
+            frame: Frame::of(&self.arena, state, &scene),
+            room: rounded(CAMERA_METRES * free),
+            confirmed: drawing::Player::living(&Scene::of(view.confirmed.1)),
+        }
+    }
+}
+
+fn poses(scene: &Scene) -> Vec<KeyPose> {
+    let poses = scene.players().map(|(id, pose)| KeyPose {
+        player: drawing::Player::of(id, pose),
+        alive: pose.alive,
+        trip: trip(pose.life, pose.warps),
+    });
+    poses.collect()
+}
+
+/// Equal exactly where [`Pose::leads_to`](retick_shooter::Pose::leads_to) holds.
+fn trip(life: u16, warps: u16) -> u32 {
+    u32::from(life) << 16 | u32::from(warps)
+}

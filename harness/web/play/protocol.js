@@ -1,0 +1,107 @@
+// The messages between the page and the process. `harness/human/messages.rs` has their Rust side.
+
+/** @import { Frame, Level, Player, Vec3 } from "../render/types.js" */
+
+/**
+ * A moment `fraction` 256ths of the way between two ticks.
+ * @typedef {{from: number, to: number, fraction: number}} ViewTime
+ */
+
+/** @typedef {{yaw: number, pitch: number}} Look */
+
+/** @typedef {{model: string, rtt_ms: number, jitter_ms: number, loss_percent: number}} Terms */
+
+/**
+ * Comes first, and again whenever another match begins.
+ * @typedef {object} Match
+ * @property {"match"} type
+ * @property {number} id
+ * @property {Level} level
+ * @property {number} player Whose seat this is.
+ * @property {string[]} names By seat.
+ * @property {number} tick_rate
+ * @property {number} health
+ * @property {number} magazine
+ * @property {string[]} buttons The name of each bit of an input.
+ * @property {string} model
+ * @property {string[]} models
+ * @property {Terms | null} terms Null where the page cannot change them.
+ */
+
+/**
+ * Everyone at one tick, by seat. Nothing is interpolated from one `trip` to another.
+ * @typedef {{tick: number, poses: (Player & {alive: boolean, trip: number})[]}} Key
+ */
+
+/**
+ * @typedef {object} AbilityState
+ * @property {string} name That of its button.
+ * @property {number | null} charges
+ * @property {number} cooldown In seconds.
+ * @property {boolean} ready
+ */
+
+/**
+ * @typedef {object} Own
+ * @property {Vec3} eye
+ * @property {Look} look
+ * @property {Look} recoil The camera's share.
+ * @property {number} trip
+ * @property {boolean} alive
+ * @property {boolean} recalling
+ * @property {boolean} wall_running
+ * @property {number | null} sight
+ * @property {number} health
+ * @property {number} ammo
+ * @property {number} spread In degrees.
+ * @property {number | null} reloading Seconds left.
+ * @property {number | null} planting Seconds left.
+ * @property {boolean} has_spike
+ * @property {AbilityState[]} abilities
+ */
+
+/**
+ * @typedef {object} Net
+ * @property {number} unconfirmed Ticks.
+ * @property {number} resimulated Ticks.
+ * @property {boolean} stalled
+ * @property {number} behind Ticks from the moment at which others are shown to one's own.
+ * @property {number} correction The furthest that this turn's resimulation moved anyone, in metres.
+ */
+
+/**
+ * @typedef {{kind: "tracer", shooter: number, from: Vec3, to: Vec3}
+ *   | {kind: "hit", status: HitStatus, head: boolean, wait_ticks: number | null}
+ *   | {kind: "kill", id: number, status: HitStatus, killer: number | null, victim: number}
+ *   | {kind: "traced", shown: ViewTime | null, from: Vec3, to: Vec3, players: Player[]}} News
+ */
+
+/** @typedef {"predicted" | "confirmed" | "denied"} HitStatus */
+
+/**
+ * The other half of the split view.
+ * @typedef {object} Authority
+ * @property {Frame} frame
+ * @property {number} room How far a camera can go back from the eye.
+ * @property {Player[]} confirmed
+ */
+
+/**
+ * One turn of the seat.
+ * @typedef {object} Picture
+ * @property {"picture"} type
+ * @property {number} clock_ms When it was made, by the process's clock.
+ * @property {ViewTime} time
+ * @property {Key[]} keys The ticks of `time`.
+ * @property {Frame} frame Without the players.
+ * @property {Vec3[]} drift By seat: from where the keys have a player to where they are shown.
+ * @property {number[]} visible Those whom the game's rules let this player see.
+ * @property {Own} own
+ * @property {Look & {turns: number}} aim When `turns` changes, the mouse goes on from here.
+ * @property {{phase: string, seconds: number, score: [number, number]}} standing
+ * @property {Net} net
+ * @property {News[]} news
+ * @property {Authority | null} authority
+ */
+
+export {};

@@ -1,0 +1,190 @@
+// The first-person page against the real binary. On the level "range" the human starts at
+// (0, 0, 9) looking along -Z, and their opponent 18 m ahead.
+
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { launch, open } from "./browser.js";
+import { play } from "./game.js";
+
+const DUMMY = 'seat = [{ role = "dummy" }]\n';
+const DEGREES = 180 / Math.PI;
+
+const orange = (picture) => picture.filter(([r, g, b]) => r > 130 && r > 1.8 * g && g > 2 * b);
+
+let browser;
+before(async () => (browser = await launch()));
+after(() => browser.close());
+
+test("a player moves, aims with the mouse and kills a bot with one short click", async (t) => {
+  const tuning = "tuning = { rifle = { spread = false, damage = 200 }, deathmatch.respawn = 600 }";
+  const [me] = await play(t, browser, DUMMY + tuning);
+  await me.enter();
+  await me.page.keyboard.down("KeyD");
+  await me.eyeIs(([x]) => x > 1);
+  await me.page.keyboard.up("KeyD");
+  let last = { x: NaN, since: 0 };
+  const [x, y, z] = await me.eyeIs(([x]) => {
+    if (x !== last.x) last = { x, since: Date.now() };
+    return Date.now() - last.since > 1000;
+  });
+
+  await me.look(Math.atan2(-x, z + 9) * DEGREES, Math.atan2(1.1 - y, Math.hypot(x, z + 9)) * DEGREES);
+  await me.click();
+  await me.shows("#feed", /You killed Bot 1/);
+  await me.shows("#score-0", "1");
+  await me.shows("#hits", /1predicted\s*1confirmed\s*0denied/);
+  await me.shows("#ammo", "24");
+  await me.tag("Bot 1").waitFor({ state: "hidden" });
+  // The link's round trip of 80 ms is the least that a confirmation can take.
+  assert.ok(parseFloat(await me.shows("#net-wait", /ms/)) >= 80);
+
+  await me.page.keyboard.press("KeyR");
+  await me.shows("#ammo", "25");
+});
+
+test("each ability works from its key, and the HUD shows it", async (t) => {
+  const tuning = `[tuning]
+    recall = { reach = 30, duration = 3, cooldown = 600 }
+    teleport.cooldown = 600`;
+  const [me] = await play(t, browser, DUMMY + tuning);
+  const { keyboard } = me.page;
+  await me.enter();
+  await me.shows("#ability-teleport", /ready/);
+  await keyboard.press("KeyT");
+  await me.eyeIs(([, , z]) => z === 9 - 10);
+  await me.shows("#ability-teleport", /\d+ s/);
+
+  await me.look(40, -10);
+  await keyboard.press("KeyE");
+  await me.shows("#activity", "Recalling");
+  await me.shows("#activity", "");
+  await me.shows("#ability-recall", /\d+ s/);
+  await me.shows("#net-place", "0.0 1.5 9.0");
+  await me.shows("#net-look", "0.0° 0.0°");
+
+  await me.shows("#ability-nearsight", /×1/);
+  await keyboard.press("KeyQ");
+  await me.shows("#ability-nearsight", /×0/);
+  await me.shows("#ability-dark_cover", /×2/);
+  await keyboard.press("KeyC");
+  await me.shows("#ability-dark_cover", /×1 · \d+ s/);
+
+  // Back to the wall, along it, and off it.
+  await keyboard.down("KeyS");
+  await me.eyeIs(([, , z]) => z > 13.5);
+  await keyboard.up("KeyS");
+  await keyboard.down("KeyD");
+  await keyboard.down("Space");
+  await me.shows("#activity", "Wall running");
+  await keyboard.up("Space");
+  await me.eyeIs(([, , z]) => z < 13);
+});
+
+test("smoke hides the bot on screen just when the game says that it does", async (t) => {
+  const [me] = await play(t, browser, `${DUMMY}tuning.dark_cover.duration = 120`);
+  await me.enter();
+  await me.tag("Bot 1").waitFor();
+  assert.ok(orange(await me.middle()).length > 10);
+
+  // Onto the floor half-way.
+  await me.look(0, Math.atan2(-1.54, 9) * DEGREES);
+  await me.page.keyboard.press("KeyC");
+  await me.tag("Bot 1").waitFor({ state: "hidden" });
+  await me.look(0, 0);
+  assert.deepEqual(orange(await me.middle()), []);
+
+  // Through it, and two metres beyond its far side.
+  await me.page.keyboard.press("KeyT");
+  await me.eyeIs(([, , z]) => z === -1);
+  assert.deepEqual(orange(await me.middle()), []);
+  await me.page.keyboard.down("KeyW");
+  await me.tag("Bot 1").waitFor();
+  await me.page.keyboard.up("KeyW");
+  assert.ok(orange(await me.middle()).length > 10);
+});
+
+test("nearsight blacks out an enemy at 18 m, and not at 3 m", async (t) => {
+  const tuning = "tuning = { nearsight = { range = 30, duration = 60 }, teleport.distance = 15 }";
+  const [me, enemy] = await play(t, browser, tuning, { humans: 2 });
+  await me.enter();
+  await me.tag("Player 1").waitFor();
+  assert.ok(orange(await me.middle()).length > 10);
+
+  await enemy.enter();
+  await enemy.page.keyboard.press("KeyQ");
+  await me.shows("#activity", "Nearsighted");
+  await me.tag("Player 1").waitFor({ state: "hidden" });
+  const blind = await me.middle();
+  assert.deepEqual(orange(blind), []);
+  assert.ok(blind.filter((pixel) => Math.max(...pixel) === 0).length > 0.95 * blind.length);
+
+  await enemy.page.keyboard.press("KeyT");
+  await me.tag("Player 1").waitFor();
+  assert.ok(orange(await me.middle()).length > 10);
+  await me.shows("#activity", "Nearsighted");
+  await me.shows("#net-place", "0.0 1.5 9.0");
+});
+
+test("a shot is traced where its frame showed a moving bot, unless nothing is rewound", async (t) => {
+  const scenario = 'seat = [{ role = "strafer" }]\ntuning.player.health = 100000';
+  const flags = ["--rtt", "150", "--jitter", "20", "--snapshot-rate", "20"];
+  const [me] = await play(t, browser, scenario, { flags });
+  const centimetres = {};
+  for (const model of ["no-rewind", "rewind", "rollback-lagcomp"]) {
+    await me.page.selectOption("#model", model);
+    await me.page.getByText("Restart match").press("Enter");
+    await me.shows("#net-model", model);
+    await me.shows("#timer", /0:0[2-9]|0:[1-5]\d/);
+    await me.enter();
+    centimetres[model] = [];
+    for (let shot = 0; shot < 5; shot++) {
+      await me.page.evaluate(() => document.getElementById("net-traced").replaceChildren());
+      await me.click();
+      centimetres[model].push(parseFloat(await me.shows("#net-traced", /./)));
+      await me.page.waitForTimeout(150);
+    }
+    await me.leave();
+  }
+  // A browser that hitches for long has its stamp cut short, as it should, so one may be off.
+  const exact = (model) => centimetres[model].filter((error) => error === 0).length;
+  const told = JSON.stringify(centimetres);
+  assert.ok(exact("rewind") >= 3 && exact("rollback-lagcomp") >= 3, told);
+  assert.ok(Math.max(...centimetres["no-rewind"]) > 20, told);
+});
+
+test("the menu works by keyboard, and the match outlives its tabs", async (t) => {
+  const [me] = await play(t, browser, DUMMY);
+  const { keyboard } = me.page;
+  const tabTo = async (id) => {
+    for (let presses = 0; (await me.page.evaluate(() => document.activeElement.id)) !== id; ) {
+      assert.ok(++presses < 40, `Tab does not reach #${id}`);
+      await keyboard.press(id === "play" ? "Shift+Tab" : "Tab");
+    }
+  };
+  await tabTo("split");
+  await keyboard.press("Space");
+  await me.page.locator("#legend").waitFor();
+  await tabTo("key-teleport");
+  await keyboard.press("Enter");
+  await keyboard.press("KeyG");
+  await me.shows("#ability-teleport kbd", "G");
+  await tabTo("play");
+  await keyboard.press("Enter");
+  await me.page.locator("#menu").waitFor({ state: "hidden" });
+  await keyboard.press("KeyG");
+  await me.shows("#net-place", "0.0 1.5 -1.0");
+  await keyboard.down("ArrowRight");
+  await me.until("#net-look", (text) => parseFloat(text) > 5);
+  await keyboard.up("ArrowRight");
+
+  await me.page.reload();
+  await me.shows("#net-place", "0.0 1.5 -1.0");
+  await me.until("#net-look", (text) => parseFloat(text) > 5);
+  await me.shows("#ability-teleport kbd", "G");
+
+  const newer = await open(browser, me.url, { width: 200, height: 120 });
+  await me.shows("#message", /Another tab/);
+  await newer.page.close();
+  await me.page.reload();
+  await me.shows("#net-place", "0.0 1.5 -1.0");
+});
