@@ -225,6 +225,20 @@ impl<G: Game> Simulation<G> {
     pub fn inject(&mut self, from: Address, packet: Packet) {
         self.wires.send(self.now, from, packet);
     }
+
+    /// Holds back what a player sends for the next `span`, and then lets it all go, as a lag switch
+    /// does. They go on receiving.
+    pub fn hold_uplink(&mut self, player: PlayerId, span: Nanos) {
+        self.wires.hold(Address::Player(player), self.now + span);
+    }
+
+    /// Puts a player's clock forward, as a speed hack does, so that their next turn comes sooner.
+    pub fn advance_clock(&mut self, player: PlayerId, by: Nanos) {
+        let place = place(Address::Player(player));
+        let by = by.min(self.dues[place] - self.now).max(Nanos::ZERO);
+        self.offsets[place] += by;
+        self.dues[place] -= by;
+    }
 }
 
 /// A prediction window that the worst pair of peers seldom fills. GGRS gets slower as it widens.

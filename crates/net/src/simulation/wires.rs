@@ -36,6 +36,8 @@ struct End {
     /// To each other machine, by its place.
     channels: Vec<Option<Channel>>,
     inbox: BinaryHeap<Reverse<InFlight>>,
+    /// Nothing leaves before this time.
+    held_until: Option<Nanos>,
     traffic: Traffic,
 }
 
@@ -75,7 +77,7 @@ impl Wires {
     pub fn send(&mut self, now: Nanos, from: Address, Packet { to, mut bytes }: Packet) {
         let sender = &mut self.ends[place(from)];
         let Some(Some(channel)) = sender.channels.get_mut(place(to)) else { return };
-        let mut arrivals = channel.send(now).peekable();
+        let mut arrivals = channel.send(now.max(sender.held_until.unwrap_or(now))).peekable();
         sender.traffic.bytes_up += bytes.len() as u64;
         sender.traffic.packets_up += 1;
         let receiver = &mut self.ends[place(to)];
@@ -87,6 +89,11 @@ impl Wires {
             self.serial += 1;
             receiver.inbox.push(Reverse(InFlight { arrival, serial: self.serial, from, bytes }));
         }
+    }
+
+    pub fn hold(&mut self, machine: Address, until: Nanos) {
+        let end = &mut self.ends[place(machine)];
+        end.held_until = end.held_until.max(Some(until));
     }
 
     /// The next packet that has reached a machine by `now`.
