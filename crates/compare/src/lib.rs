@@ -9,6 +9,7 @@
 
 mod bot;
 mod ledger;
+mod measure;
 mod metrics;
 mod picture;
 mod play;

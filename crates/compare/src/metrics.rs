@@ -12,8 +12,12 @@ pub enum Unit {
     Millis,
     /// Metres, from counts in millimetres.
     Metres,
-    /// Ticks or steps.
+    /// Ticks.
     Ticks,
+    /// A multiple.
+    Times,
+    /// Events for each player and minute, from events and microseconds.
+    PerMinute,
     /// Bytes per second, from bytes and microseconds.
     BytesPerSecond,
 }
@@ -26,6 +30,8 @@ impl Unit {
             Unit::Millis => "ms",
             Unit::Metres => "m",
             Unit::Ticks => "ticks",
+            Unit::Times => "×",
+            Unit::PerMinute => "/min",
             Unit::BytesPerSecond => "B/s",
         }
     }
@@ -34,8 +40,8 @@ impl Unit {
     pub fn decimals(self) -> usize {
         match self {
             Unit::BytesPerSecond => 0,
-            Unit::Percent | Unit::Millis => 1,
-            Unit::Ticks | Unit::Metres => 2,
+            Unit::Percent | Unit::Millis | Unit::PerMinute => 1,
+            Unit::Ticks | Unit::Times | Unit::Metres => 2,
         }
     }
 
@@ -43,7 +49,8 @@ impl Unit {
         match self {
             Unit::Percent => 100.0,
             Unit::Millis | Unit::Metres => 0.001,
-            Unit::Ticks => 1.0,
+            Unit::Ticks | Unit::Times => 1.0,
+            Unit::PerMinute => 60e6,
             Unit::BytesPerSecond => 1e6,
         }
     }
@@ -84,8 +91,11 @@ impl Metric {
 
     /// The figure of one series, in this metric's unit.
     pub fn estimate(&self, ratios: &PairedRatios, series: usize) -> Option<Estimate> {
-        let estimate =
-            if self.unit == Unit::Percent { ratios.share(series) } else { ratios.ratio(series) };
+        let estimate = match self.unit {
+            Unit::Percent => ratios.share(series),
+            Unit::PerMinute => ratios.rate(series),
+            _ => ratios.ratio(series),
+        };
         Some(estimate?.scaled(self.unit.factor()))
     }
 
@@ -119,6 +129,166 @@ pub const METRICS: &[Metric] = &[
         counts: |t| [t.on_target_hits, t.on_target],
     },
     Metric {
+        key: "on_living_target_hits",
+        label: "On target and hit, both alive",
+        meaning: "the same, without the shots at whose tick the shooter or the target was already dead",
+        unit: Unit::Percent,
+        headline: Some(Better::Higher),
+        counts: |t| [t.on_living_target_hits, t.on_living_target],
+    },
+    Metric {
+        key: "behind_cover",
+        label: "Hits behind cover",
+        meaning: "of the hits that a player took, those that reached them when, on their own screen, the level hid them from where the shot was fired",
+        unit: Unit::Percent,
+        headline: Some(Better::Lower),
+        counts: |t| [t.behind_cover, t.hits_taken],
+    },
+    Metric {
+        key: "behind_cover_time",
+        label: "Time behind cover",
+        meaning: "how long the victim of such a hit had been safe on their own screen",
+        unit: Unit::Millis,
+        headline: None,
+        counts: |t| [t.behind_cover_micros, t.behind_cover],
+    },
+    Metric {
+        key: "behind_cover_longest",
+        label: "Longest time behind cover",
+        meaning: "the longest such time in a match, averaged over the matches that had any",
+        unit: Unit::Millis,
+        headline: None,
+        counts: |t| [t.longest_behind_cover_micros, t.behind_cover.min(1)],
+    },
+    Metric {
+        key: "behind_cover_distance",
+        label: "Distance behind cover",
+        meaning: "how far the victim of such a hit was from where they had become safe",
+        unit: Unit::Metres,
+        headline: None,
+        counts: |t| [t.behind_cover_millimetres, t.behind_cover],
+    },
+    Metric {
+        key: "confirm_delay",
+        label: "Trigger to confirmed hit",
+        meaning: "from the frame that took the trigger to the one in which the shooter's machine knew the hit to be final",
+        unit: Unit::Millis,
+        headline: Some(Better::Lower),
+        counts: |t| [t.confirm_micros, t.final_hits],
+    },
+    Metric {
+        key: "input_delay",
+        label: "Input delay",
+        meaning: "from the frame that took an input to the one that first ran it",
+        unit: Unit::Millis,
+        headline: None,
+        counts: |t| [t.input_delay_micros, t.inputs],
+    },
+    Metric {
+        key: "peek_sight_lead",
+        label: "Peeker's lead in sight",
+        meaning: "how much sooner a moving player saw a standing one than was seen by them, each on their own screen",
+        unit: Unit::Millis,
+        headline: None,
+        counts: |t| [t.peek_sight_micros, t.peeks_seen],
+    },
+    Metric {
+        key: "peek_shot_lead",
+        label: "Peeker's lead in shots",
+        meaning: "how much sooner the peeker's first shot came than the holder's, on the authority's timeline",
+        unit: Unit::Millis,
+        headline: None,
+        counts: |t| [t.peek_shot_micros, t.peeks_fought],
+    },
+    Metric {
+        key: "peek_wins",
+        label: "Peeker's win rate",
+        meaning: "of the kills that ended a peek, the peeker's",
+        unit: Unit::Percent,
+        headline: None,
+        counts: |t| [t.peek_kills, t.peek_kills + t.peek_deaths],
+    },
+    Metric {
+        key: "kills_taken_back",
+        label: "Kills taken back",
+        meaning: "of the deaths that a player's picture showed, those after which it showed the victim alive again",
+        unit: Unit::Percent,
+        headline: None,
+        counts: |t| [t.kills_taken_back, t.kills_shown],
+    },
+    Metric {
+        key: "own_corrections",
+        label: "Corrections of oneself",
+        meaning: "how often a rollback or replay moved a player on their own machine, by 1 mm or more",
+        unit: Unit::PerMinute,
+        headline: None,
+        counts: |t| [t.own_corrections, t.played_micros],
+    },
+    Metric {
+        key: "own_correction_size",
+        label: "Correction of oneself",
+        meaning: "how far it moved them, before smoothing",
+        unit: Unit::Metres,
+        headline: None,
+        counts: |t| [t.own_correction_millimetres, t.own_corrections],
+    },
+    Metric {
+        key: "other_corrections",
+        label: "Corrections of others",
+        meaning: "how often a rollback moved another player in a player's picture, by 1 mm or more",
+        unit: Unit::PerMinute,
+        headline: None,
+        counts: |t| [t.other_corrections, t.played_micros],
+    },
+    Metric {
+        key: "other_correction_size",
+        label: "Correction of another",
+        meaning: "how far it moved them, before smoothing",
+        unit: Unit::Metres,
+        headline: None,
+        counts: |t| [t.other_correction_millimetres, t.other_corrections],
+    },
+    Metric {
+        key: "kills",
+        label: "Kills",
+        meaning: "a player's kills on the confirmed timeline",
+        unit: Unit::PerMinute,
+        headline: None,
+        counts: |t| [t.kills, t.played_micros],
+    },
+    Metric {
+        key: "deaths",
+        label: "Deaths",
+        meaning: "a player's deaths on the confirmed timeline",
+        unit: Unit::PerMinute,
+        headline: None,
+        counts: |t| [t.deaths, t.played_micros],
+    },
+    Metric {
+        key: "abilities",
+        label: "Abilities used",
+        meaning: "abilities that took effect on the confirmed timeline",
+        unit: Unit::PerMinute,
+        headline: None,
+        counts: |t| [t.abilities, t.played_micros],
+    },
+    Metric {
+        key: "late_inputs",
+        label: "Inputs late",
+        meaning: "ticks for which the server lacked a player's input, and repeated an older one",
+        unit: Unit::Percent,
+        headline: None,
+        counts: |t| [t.late_inputs, t.served_ticks],
+    },
+    Metric {
+        key: "refusals",
+        label: "Refused by the server",
+        meaning: "a player's stamps that it moved, inputs that came too far ahead, and impossible packets",
+        unit: Unit::PerMinute,
+        headline: None,
+        counts: |t| [t.refused_stamps + t.refused_inputs + t.refused_packets, t.served_micros],
+    },
+    Metric {
         key: "rollback_depth",
         label: "Rollback depth",
         meaning: "ticks simulated again in a peer's rollback or a client's replay",
@@ -130,7 +300,7 @@ pub const METRICS: &[Metric] = &[
         key: "steps_per_tick",
         label: "Steps per tick",
         meaning: "game steps that a player's machine runs for each tick of play",
-        unit: Unit::Ticks,
+        unit: Unit::Times,
         headline: None,
         counts: |t| [t.turns - t.stalls + t.resimulated, t.turns - t.stalls],
     },

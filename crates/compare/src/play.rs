@@ -1,10 +1,11 @@
 //! One match of bots in virtual time.
 
+use crate::measure::{Peeks, Score};
 use crate::{Ledger, Player, Row, Scenario, Screen, Tally};
 use retick_core::{Nanos, PlayerId, Setup, SetupError, Tick, ViewTime};
 use retick_net::link::Network;
 use retick_net::{Address, NetError, Served, Settings, Simulation, TickRecord};
-use retick_shooter::{Arena, Config, Event, Health, Input, RoundEvent, Shooter};
+use retick_shooter::{Arena, Config, Event, Input, RoundEvent, Shooter};
 
 /// A match that takes this many times its length, and [`GRACE`], is given up.
 const MAX_SLOWDOWN: i64 = 10;
@@ -78,6 +79,8 @@ pub struct Match {
     simulation: Simulation<Shooter>,
     players: Vec<Player>,
     ledger: Ledger,
+    score: Score,
+    peeks: Peeks,
     /// The ticks before this one are the match.
     end: Tick,
     rows: Vec<Row>,
@@ -96,6 +99,8 @@ impl Match {
             .collect();
         Ok(Match {
             ledger: Ledger::new(arena.clone(), &spec.settings, setup.players),
+            score: Score::default(),
+            peeks: Peeks::new(setup.players, setup.tick_rate),
             tallies: vec![Tally::default(); setup.players.into()],
             end: Tick(spec.ticks()),
             rows: Vec::new(),
@@ -138,6 +143,9 @@ impl Match {
                 let turn = self.simulation.play(id, input, shown)?;
                 player.after_turn(self.simulation.seat(id), input, shown, &turn);
                 self.ledger.hear(id, player.sightings().iter().cloned(), player.picture().tick);
+                if player.picture().tick < self.end {
+                    self.peeks.watch(self.simulation.now(), player.picture(), &mut self.tallies);
+                }
                 None
             }
         };
@@ -145,7 +153,12 @@ impl Match {
         self.rows.clear();
         self.ledger.settle(&mut self.rows);
         self.rows.retain(|row| row.tick() < self.end);
-        self.rows.iter().for_each(|row| row.count(&mut self.tallies[row.shooter.index()]));
+        for row in &self.rows {
+            row.count(&mut self.tallies[row.shooter.index()]);
+            self.score.count_row(row, &mut self.tallies[row.shooter.index()]);
+            self.peeks.count_row(row, &mut self.tallies);
+        }
+        self.score.forget_before(self.ledger.settled());
 
         let played = Nanos::per_tick(self.setup.tick_rate) * self.simulation.verified().0.into();
         if self.simulation.now() > played * MAX_SLOWDOWN + GRACE {
@@ -168,20 +181,14 @@ impl Match {
             {
                 self.end = record.tick + 1;
             }
-            let healths = record.before.all::<Health>().iter().zip(record.after.all::<Health>());
-            for ((id, tally), ((_, before), (_, after))) in
-                (0..).map(PlayerId).zip(&mut self.tallies).zip(healths)
-            {
-                tally.ticks += 1;
-                if after.points < before.points && !is_crushed(&record, id) {
-                    tally.health_lost += i64::from(before.points - after.points);
-                }
-                if record.tick + 1 == self.end {
-                    let traffic = self.simulation.traffic(Address::Player(id));
-                    (tally.bytes_up, tally.bytes_down) =
-                        (traffic.bytes_up as i64, traffic.bytes_down as i64);
-                    tally.played_micros = self.simulation.now().0 / 1000;
-                    tally.add(self.players[id.index()].tally());
+            self.score.count_tick(&record, served, &mut self.tallies);
+            self.peeks.count_kills(record.events, &mut self.tallies);
+            if record.tick + 1 == self.end {
+                for ((id, tally), player) in
+                    (0..).map(PlayerId).zip(&mut self.tallies).zip(&self.players)
+                {
+                    tally.add(player.tally());
+                    count_connection(&self.simulation, id, tally);
                 }
             }
         }
@@ -223,10 +230,15 @@ impl Match {
     }
 }
 
-/// Whether a player lost their health to a platform, which is no shot's doing.
-fn is_crushed(record: &TickRecord<'_, Shooter>, player: PlayerId) -> bool {
-    record
-        .events
-        .iter()
-        .any(|event| matches!(*event, Event::Kill { killer: None, victim, .. } if victim == player))
+/// Takes the counts that the network and the server have kept of a player, at the match's end.
+fn count_connection(simulation: &Simulation<Shooter>, player: PlayerId, tally: &mut Tally) {
+    let traffic = simulation.traffic(Address::Player(player));
+    (tally.bytes_up, tally.bytes_down) = (traffic.bytes_up as i64, traffic.bytes_down as i64);
+    tally.played_micros = simulation.now().0 / 1000;
+    if let Some(refusals) = simulation.server().map(|server| server.refusals(player)) {
+        (tally.served_ticks, tally.served_micros) = (tally.ticks, tally.played_micros);
+        tally.refused_stamps = refusals.stamps as i64;
+        tally.refused_inputs = refusals.early_inputs as i64;
+        tally.refused_packets = refusals.packets as i64;
+    }
 }

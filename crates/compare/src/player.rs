@@ -2,8 +2,9 @@
 
 use crate::bot::Bot;
 use crate::ledger::{Trigger, Witness};
+use crate::measure::{Cover, Delays, Surprises};
 use crate::{MatchSpec, Picture, Screen, Sighting, Tally};
-use retick_core::{PlayerId, ViewTime};
+use retick_core::{Nanos, PlayerId, ViewTime};
 use retick_net::{Seat, Turn};
 use retick_shooter::{Arena, Buttons, Input, Shooter};
 
@@ -17,6 +18,11 @@ pub struct Player {
     bot: Bot,
     witness: Witness,
     sightings: Vec<Sighting>,
+    /// When the next turn is due, on the machine's own clock.
+    due: Nanos,
+    delays: Delays,
+    cover: Cover,
+    surprises: Surprises,
     tally: Tally,
 }
 
@@ -29,6 +35,10 @@ impl Player {
         let witness = Witness::new(id, model.has_server());
         Player {
             arena: arena.clone(),
+            due: seat.due(),
+            delays: Delays::new(id),
+            cover: Cover::new(arena, id, seat),
+            surprises: Surprises::default(),
             screen,
             bot,
             witness,
@@ -68,9 +78,13 @@ impl Player {
         }
         self.sightings.clear();
         self.witness.stepped(&self.arena, seat, turn, &mut self.sightings);
-        self.screen.update(seat);
 
-        let tally = &mut self.tally;
+        let (now, tally) = (std::mem::replace(&mut self.due, seat.due()), &mut self.tally);
+        self.delays.count(now, turn, seat.notices(), tally);
+        self.cover.count(now, seat, self.screen.picture(), tally);
+        self.screen.update(seat);
+        self.cover.follow(now, self.screen.picture());
+        self.surprises.count(self.screen.picture(), tally);
         tally.turns += i64::from(turn.stalled || !turn.stepped.is_empty());
         tally.stalls += i64::from(turn.stalled);
         tally.rollbacks += i64::from(turn.resimulated > 0);

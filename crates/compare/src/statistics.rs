@@ -2,6 +2,7 @@
 //!
 //! The match is the unit: shots within one are not independent, but matches are. Every figure is a
 //! ratio of two sums over matches, and its error comes from the delta method with Student's t.
+//! Counts of events get a score interval of that width, which leans the way that rare events do.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,11 +14,15 @@ const Z_95: f64 = 1.959_963_984_540_054;
 pub struct Estimate {
     /// What was measured.
     pub value: f64,
-    /// The ends of the interval. One match gives none.
+    /// The ends of the interval. There are none if only one match had anything to count.
     pub interval: Option<[f64; 2]>,
 }
 
 impl Estimate {
+    fn around(value: f64, margin: Option<f64>) -> Estimate {
+        Estimate { value, interval: margin.map(|margin| [value - margin, value + margin]) }
+    }
+
     /// Whether the interval leaves out zero. Of a difference, this says that it is clear.
     pub fn excludes_zero(&self) -> bool {
         self.interval.is_some_and(|[low, high]| low > 0.0 || high < 0.0)
@@ -38,7 +43,6 @@ impl Estimate {
 /// order in which they are added cannot change a bit of the result.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PairedRatios {
-    matches: u64,
     /// Numerator and denominator of each series in turn.
     sums: Vec<i128>,
     products: Vec<i128>,
@@ -47,18 +51,13 @@ pub struct PairedRatios {
 impl PairedRatios {
     /// No matches yet, of that many series.
     pub fn new(series: usize) -> PairedRatios {
-        PairedRatios {
-            matches: 0,
-            sums: vec![0; 2 * series],
-            products: vec![0; 4 * series * series],
-        }
+        PairedRatios { sums: vec![0; 2 * series], products: vec![0; 4 * series * series] }
     }
 
     /// Adds one match: a numerator and a denominator for each series.
     pub fn add(&mut self, ratios: &[[i64; 2]]) {
         let values = ratios.as_flattened();
         assert_eq!(values.len(), self.sums.len());
-        self.matches += 1;
         for (row, &a) in values.iter().enumerate() {
             self.sums[row] += i128::from(a);
             for (product, &b) in self.products[row * values.len()..].iter_mut().zip(values) {
@@ -70,27 +69,57 @@ impl PairedRatios {
     /// The ratio of a series, unless nothing was counted.
     pub fn ratio(&self, series: usize) -> Option<Estimate> {
         let (value, weights) = self.linearised(series)?;
-        Some(self.estimate(value, &weights))
+        Some(Estimate::around(value, self.margin(&weights, self.effective_matches(series))))
     }
 
-    /// [`PairedRatios::ratio`] of a part to its whole. The interval is at least Wilson's, so that it
-    /// does not shrink to nothing where the part was rare or never seen.
+    /// [`PairedRatios::ratio`] of a part to its whole, with Wilson's interval. The whole counts for
+    /// as many independent trials as the spread between matches implies, and never for more than it has.
     pub fn share(&self, series: usize) -> Option<Estimate> {
         let Estimate { value, interval } = self.ratio(series)?;
-        let z2 = Z_95 * Z_95 / self.sums[2 * series + 1] as f64;
-        let centre = (value + z2 / 2.0) / (1.0 + z2);
-        let half = (z2 * (value * (1.0 - value)).max(0.0) + z2 * z2 / 4.0).sqrt() / (1.0 + z2);
-        let widen = |[low, high]: [f64; 2]| {
-            [low.min(centre - half).max(0.0), high.max(centre + half).min(1.0)]
+        let variance = (value * (1.0 - value)).max(0.0);
+        let wilson = |[_, high]: [f64; 2]| {
+            let k = self.score_factor(series, high - value, variance);
+            let (centre, half) = (value + k / 2.0, (k * variance + k * k / 4.0).sqrt());
+            let [low, high] = [centre - half, centre + half].map(|end| end / (1.0 + k));
+            [low.max(0.0).min(value), high.min(1.0).max(value)]
         };
-        Some(Estimate { value, interval: interval.map(widen) })
+        Some(Estimate { value, interval: interval.map(wilson) })
+    }
+
+    /// [`PairedRatios::ratio`] of events to time, with the same interval for a Poisson count.
+    pub fn rate(&self, series: usize) -> Option<Estimate> {
+        let Estimate { value, interval } = self.ratio(series)?;
+        let score = |[_, high]: [f64; 2]| {
+            let k = self.score_factor(series, high - value, value);
+            let (centre, half) = (value + k / 2.0, (k * value + k * k / 4.0).sqrt());
+            [(centre - half).max(0.0).min(value), centre + half]
+        };
+        Some(Estimate { value, interval: interval.map(score) })
     }
 
     /// The ratio of `first` less that of `second`, match by match.
     pub fn difference(&self, first: usize, second: usize) -> Option<Estimate> {
         let ((a, plus), (b, minus)) = (self.linearised(first)?, self.linearised(second)?);
         let minus = minus.map(|(place, weight)| (place, -weight));
-        Some(self.estimate(a - b, &[plus, minus].concat()))
+        let matches = self.effective_matches(first).min(self.effective_matches(second));
+        Some(Estimate::around(a - b, self.margin(&[plus, minus].concat(), matches)))
+    }
+
+    /// The z² / n of a score interval that has this `margin`, where one trial has this `variance`.
+    fn score_factor(&self, series: usize, margin: f64, variance: f64) -> f64 {
+        let independent = Z_95 * Z_95 / self.sums[2 * series + 1] as f64;
+        if variance > 0.0 { independent.max(margin * margin / variance) } else { independent }
+    }
+
+    /// How many matches of equal weight a series is worth, by Kish's formula. Where a few matches
+    /// hold most of the denominator, the others say little about its spread.
+    fn effective_matches(&self, series: usize) -> u64 {
+        let bottom = 2 * series + 1;
+        let (sum, squares) = (self.sums[bottom], self.products[bottom * (self.sums.len() + 1)]);
+        if sum.saturating_mul(sum) == squares {
+            return 1;
+        }
+        ((sum as f64 * sum as f64 / squares as f64).round() as u64).max(2)
     }
 
     /// A ratio, and the weights that turn one match's values into its pull on that ratio.
@@ -102,17 +131,13 @@ impl PairedRatios {
     }
 
     /// The pulls sum to zero, so the sum of their squares is the variance but for n / (n - 1).
-    fn estimate(&self, value: f64, weights: &[(usize, f64)]) -> Estimate {
+    fn margin(&self, weights: &[(usize, f64)], matches: u64) -> Option<f64> {
         let terms = weights.iter().flat_map(|a| weights.iter().map(move |b| (a, b)));
         let squares: f64 = terms
             .map(|((i, a), (j, b))| a * b * self.products[i * self.sums.len() + j] as f64)
             .sum();
-        let interval = (self.matches > 1).then(|| {
-            let n = self.matches as f64;
-            let half = student_t(self.matches - 1) * (squares.max(0.0) * n / (n - 1.0)).sqrt();
-            [value - half, value + half]
-        });
-        Estimate { value, interval }
+        let n = matches as f64;
+        (matches > 1).then(|| student_t(matches - 1) * (squares.max(0.0) * n / (n - 1.0)).sqrt())
     }
 }
 

@@ -62,10 +62,72 @@ tally! {
         on_target,
         /// Those of them that hit that target.
         on_target_hits,
+        /// On-target shots at whose tick neither the shooter nor the target was dead.
+        on_living_target,
+        /// Those of them that hit that target.
+        on_living_target_hits,
         /// Damage in the rows of the ledger.
         damage,
         /// Health lost, as the confirmed states show it.
         health_lost,
+        /// Enemies killed on the confirmed timeline.
+        kills,
+        /// Deaths on it.
+        deaths,
+        /// Abilities used on it.
+        abilities,
+        /// Hits of the player's own that their machine has learnt to be final.
+        final_hits,
+        /// Time from the trigger to that news, over all of them.
+        confirm_micros,
+        /// Inputs that the player's machine has run.
+        inputs,
+        /// Time from taking an input to first running it, over all of them.
+        input_delay_micros,
+        /// Hits on the player that their machine has learnt to be final.
+        hits_taken,
+        /// Those of them that reached the player behind cover.
+        behind_cover,
+        /// How long the player had been safe, over all of those.
+        behind_cover_micros,
+        /// How far they were from where they had become safe, over all of those.
+        behind_cover_millimetres,
+        /// Peeks of the player's in which both came to see the other.
+        peeks_seen,
+        /// Time from the peeker's first sight to the holder's, over all of those.
+        peek_sight_micros,
+        /// Peeks of the player's in which both fired.
+        peeks_fought,
+        /// Time from the tick of the peeker's first shot to that of the holder's, over all of those.
+        peek_shot_micros,
+        /// Peeks in which the player killed the holder.
+        peek_kills,
+        /// Peeks in which the holder killed the player.
+        peek_deaths,
+        /// Times that the player's picture showed anyone die.
+        kills_shown,
+        /// Times that it then showed them alive again, in the same life.
+        kills_taken_back,
+        /// Corrections of the player's own place.
+        own_corrections,
+        /// Their lengths.
+        own_correction_millimetres,
+        /// Corrections of another player's place.
+        other_corrections,
+        /// Their lengths.
+        other_correction_millimetres,
+        /// Ticks that a server ran.
+        served_ticks,
+        /// Time that those ticks stand for.
+        served_micros,
+        /// Those of them for which it lacked the player's input.
+        late_inputs,
+        /// Stamps that it moved, as out of bounds.
+        refused_stamps,
+        /// Times that it turned an input away as too far ahead.
+        refused_inputs,
+        /// Packets that it threw away as malformed or impossible.
+        refused_packets,
         /// Turns of the player's machine since its first tick.
         turns,
         /// Turns in which it could not step.
@@ -82,6 +144,8 @@ tally! {
     maxima {
         /// The most ticks simulated again in one turn.
         deepest_rollback,
+        /// The longest that the player had been safe when a hit reached them.
+        longest_behind_cover_micros,
     }
 }
 

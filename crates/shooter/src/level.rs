@@ -241,6 +241,17 @@ impl Level {
         Ok(level)
     }
 
+    /// Checks a level that was read as the table `table` of a larger file.
+    pub fn checked_in(
+        self,
+        file: &TomlFile,
+        table: &str,
+        tuning: &crate::Tuning,
+    ) -> Result<Level, FileError> {
+        self.check(&tuning.player).map_err(|fault| fault.under(table).in_file(file))?;
+        Ok(self)
+    }
+
     /// Everything that does not move, as convex solids.
     pub fn solids(&self) -> impl Iterator<Item = Solid> {
         self.named_solids().map(|(_, _, solid)| solid)

@@ -6,7 +6,7 @@ use retick_core::Nanos;
 use retick_core::files::FileError;
 use retick_core::toml_file::TomlFile;
 use retick_math::{Fixed, fx};
-use retick_shooter::{Config, MAX_PLAYERS, Mode, Tuning};
+use retick_shooter::{Config, Level, MAX_PLAYERS, Mode, Tuning};
 use serde::Deserialize;
 use serde::de::{self, Deserializer};
 use std::fmt;
@@ -21,7 +21,7 @@ struct Stored {
     version: Fixed,
     name: Option<String>,
     description: String,
-    level: String,
+    level: Place,
     mode: Mode,
     players: Fixed,
     seconds: Fixed,
@@ -38,7 +38,7 @@ impl Default for Stored {
             version: VERSION,
             name: None,
             description: String::new(),
-            level: "range".to_owned(),
+            level: Place::Named("range".to_owned()),
             mode: Mode::Deathmatch,
             players: fx!(2),
             seconds: fx!(30),
@@ -83,9 +83,12 @@ pub(super) fn read(file: &TomlFile, folder: &Path) -> Result<Scenario, FileError
         .enumerate()
         .try_for_each(|(place, seat)| check.seat(&format!("seat.{place}"), seat))?;
     let tuning = stored.tuning.checked_in(file, "tuning")?;
-    let level = super::level(&stored.level, folder, &tuning).map_err(|error| {
-        if error.line.is_some() { error } else { file.error_in("level", error) }
-    })?;
+    let level = match stored.level {
+        Place::Inline(level) => level.checked_in(file, "level", &tuning)?,
+        Place::Named(name) => super::level(&name, folder, &tuning).map_err(|error| {
+            if error.line.is_some() { error } else { file.error_in("level", error) }
+        })?,
+    };
     let overrides =
         file.parse::<toml::Table>()?.remove("tuning").and_then(|tuning| tuning.try_into().ok());
     let seconds = check.within("seconds", stored.seconds, fx!(0.1), fx!(14400))?;
@@ -160,6 +163,38 @@ impl Check<'_> {
             fx!(1000),
         )?;
         self.within(&key("extra_rtt_ms"), seat.extra_rtt_ms, fx!(0), fx!(2000)).map(drop)
+    }
+}
+
+/// The value of `level`.
+enum Place {
+    /// A built-in level, or the path of a level file.
+    Named(String),
+    Inline(Box<Level>),
+}
+
+// An untagged enum would lose the line and the cause of a fault inside the table.
+impl<'de> Deserialize<'de> for Place {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Place, D::Error> {
+        struct Visitor;
+
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = Place;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("the name or path of a level, or a table")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<Place, E> {
+                Ok(Place::Named(name.to_owned()))
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Place, A::Error> {
+                Box::deserialize(de::value::MapAccessDeserializer::new(table)).map(Place::Inline)
+            }
+        }
+
+        deserializer.deserialize_any(Visitor)
     }
 }
 

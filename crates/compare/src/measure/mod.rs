@@ -1,0 +1,33 @@
+//! What fills a [`Tally`](crate::Tally), apart from the ledger.
+//!
+//! [`Delays`], [`Cover`] and [`Surprises`] need only one machine and its own clock, so they work in
+//! live play too. [`Score`] reads the confirmed timeline, and [`Peeks`] needs every picture on one clock.
+
+mod cover;
+mod delays;
+mod peeks;
+mod score;
+mod surprises;
+
+pub(crate) use cover::Cover;
+pub(crate) use delays::Delays;
+pub(crate) use peeks::Peeks;
+pub(crate) use score::Score;
+pub(crate) use surprises::Surprises;
+
+use retick_core::Nanos;
+use retick_math::Vec3;
+use retick_net::Status;
+
+fn micros(time: Nanos) -> i64 {
+    time.0 / 1000
+}
+
+fn millimetres(way: Vec3) -> i64 {
+    (way.length() * 1000).round()
+}
+
+/// Whether a notice says that its event is on the confirmed timeline.
+fn is_final(status: Status) -> bool {
+    matches!(status, Status::Confirmed | Status::Happened)
+}
