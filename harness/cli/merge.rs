@@ -29,6 +29,9 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Write the report of a comparison as one offline page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 /// A file's name, and its text.
@@ -54,7 +57,8 @@ impl Args {
             texts.push((name, text));
         }
         match first_kind.unwrap_or_default().as_str() {
-            compare::KIND => compare::merge(&texts, self.json),
+            compare::KIND => compare::merge(&texts, self.json, self.html.as_deref()),
+            fuzz::KIND if self.html.is_some() => bail!("--html is for the shards of `compare`"),
             fuzz::KIND => fuzz::merge(&texts, self.json),
             other => bail!("{}: results of the kind `{other}` cannot be merged", texts[0].0),
         }

@@ -47,8 +47,8 @@ struct Hitbox {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Sphere {
-    centre: Point,
-    radius: f64,
+    pub centre: Point,
+    pub radius: f64,
 }
 
 impl Level {

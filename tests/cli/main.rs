@@ -4,6 +4,7 @@ mod compare;
 mod diff;
 mod golden;
 mod play;
+mod html;
 mod recorded;
 mod replay;
 mod script;

@@ -134,6 +134,9 @@ pub struct OutputArgs {
     /// Give each player's figures too. That is the default where players or their links differ
     #[arg(long)]
     pub per_player: bool,
+    /// Write the report as one offline page, with charts and a shot inspector
+    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
+    pub html: Option<PathBuf>,
     /// Write every figure to a CSV file
     #[arg(long, value_name = "FILE")]
     pub csv: Option<PathBuf>,

@@ -3,6 +3,7 @@
 mod args;
 mod checkpoint;
 mod csv;
+mod html;
 mod plan;
 mod point;
 mod report;
@@ -17,6 +18,7 @@ use super::merge::{Named, Shard};
 use super::{Verdict, output};
 use anyhow::Context;
 use checkpoint::Checkpoint;
+use html::{Page, Scout};
 use plan::{Study, Unit};
 use rayon::prelude::*;
 use report::{Fold, Report};
@@ -42,7 +44,11 @@ impl Args {
         let study = Study::new(&self)?;
         // Every output is opened first, so that a bad path costs no time.
         let table_file = self.output.csv.as_deref().map(create).transpose()?;
-        let (report, played) = match self.play(&study) {
+        let page = self.output.html.as_deref();
+        let page = page.map(|path| Page::create(path, &study.plan)).transpose()?;
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0)).build()?;
+        let mut scout = Scout::default();
+        let (report, played) = match self.play(&study, &pool, &mut scout) {
             Err(error)
                 if matches!(
                     error.downcast_ref(),
@@ -60,6 +66,9 @@ impl Args {
         if let (Some(file), Some(path)) = (table_file, &self.output.csv) {
             commit(file, path, &csv::results(&report)?)?;
         }
+        if let Some(page) = page {
+            pool.install(|| page.write(&report, &scout, Some(&study)))?;
+        }
         match self.shard.filter(|_| self.output.json) {
             Some(shard) => {
                 output::print_json(&ShardReport { report: &report, shard, played: &played })?
@@ -70,7 +79,12 @@ impl Args {
     }
 
     /// The report, and for a shard its matches.
-    fn play(&self, study: &Study) -> anyhow::Result<(Report, Vec<Played>)> {
+    fn play(
+        &self,
+        study: &Study,
+        pool: &rayon::ThreadPool,
+        scout: &mut Scout,
+    ) -> anyhow::Result<(Report, Vec<Played>)> {
         let (plan, output) = (&study.plan, &self.output);
         if let Some(folder) = &output.record {
             std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
@@ -101,7 +115,6 @@ impl Args {
             anyhow::Ok(played)
         };
 
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0)).build()?;
         let (mut fold, mut kept) = (Fold::new(plan.clone()), Vec::new());
         let mut units = numbers.map(|number| plan.unit(number)).peekable();
         while units.peek().is_some() {
@@ -112,6 +125,7 @@ impl Args {
             for (unit, played) in batch.iter().zip(results) {
                 let played = played.inspect_err(|_| progress.finish_and_clear())?;
                 fold.add(unit.point, &played.tallies);
+                scout.add(plan, *unit, &played.tallies);
                 ledger.as_mut().map(|ledger| ledger.append(&played.shots)).transpose()?;
                 kept.extend(self.shard.map(|_| Played { shots: Vec::new(), ..played }));
             }
@@ -123,8 +137,16 @@ impl Args {
 }
 
 /// The compare half of `retick merge`.
-pub fn merge(texts: &[Named], json: bool) -> anyhow::Result<Verdict> {
-    let report = shards::merge(texts)?;
+pub fn merge(texts: &[Named], json: bool, page: Option<&Path>) -> anyhow::Result<Verdict> {
+    let (report, scout) = shards::merge(texts)?;
+    if let Some(path) = page {
+        let page = Page::create(path, &report.plan)?;
+        let study = html::study_of(&report.plan).inspect_err(|why| {
+            let note = format!("No shot inspector, as the run cannot be played again: {why:#}");
+            output::note(retick_core::text::printable(&note));
+        });
+        page.write(&report, &scout, study.as_ref().ok())?;
+    }
     print(&report, json)?;
     Ok(judge(&report))
 }

@@ -1,5 +1,6 @@
 //! What a shard prints, and how `retick merge` makes one report of all shards.
 
+use super::html::Scout;
 use super::plan::Plan;
 use super::report::{Fold, Report};
 use super::work::Played;
@@ -26,17 +27,19 @@ struct Stored {
     played: Vec<Played>,
 }
 
-pub fn merge(texts: &[Named]) -> anyhow::Result<Report> {
+pub fn merge(texts: &[Named]) -> anyhow::Result<(Report, Scout)> {
     let parts = texts.iter().map(|(file, text)| read(file, text).with_context(|| file.clone()));
     let shards = in_order(parts.collect::<anyhow::Result<_>>()?)?;
     let mut fold = Fold::new(shards[0].plan.clone());
+    let mut scout = Scout::default();
     for shard in &shards {
-        shard
-            .played
-            .iter()
-            .for_each(|played| fold.add(shard.plan.unit(played.unit).point, &played.tallies));
+        for played in &shard.played {
+            let unit = shard.plan.unit(played.unit);
+            fold.add(unit.point, &played.tallies);
+            scout.add(&shard.plan, unit, &played.tallies);
+        }
     }
-    Ok(fold.finish())
+    Ok((fold.finish(), scout))
 }
 
 fn read<'a>(file: &'a str, text: &str) -> anyhow::Result<Part<'a, Stored>> {

@@ -10,7 +10,7 @@ const WIDTH: usize = 100;
 
 type Count = (&'static str, &'static str, fn(&Tally) -> i64);
 
-const OUTCOMES: [Count; 7] = [
+pub const OUTCOMES: [Count; 7] = [
     ("confirmed", "seen to hit, and it hit that target and zone", |t| t.confirmed),
     ("changed", "seen to hit, and it hit another zone or target", |t| t.changed),
     ("denied", "seen to hit, and it missed", |t| t.denied),

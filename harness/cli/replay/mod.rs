@@ -1,6 +1,7 @@
 //! `retick replay`: resimulates recordings, and shows what is in them.
 
 mod export;
+mod html;
 pub(super) mod playback;
 pub(super) mod report;
 mod state;
@@ -23,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   retick replay matches/*.rtk                    Verify every tick of every match
   retick replay match.rtk --summary              What happened in it
+  retick replay match.rtk --html match.html      Watch it in a browser
   retick replay match.rtk --at 600               The state after 600 steps
   retick replay match.rtk --export events        Its events, as JSON Lines
   retick replay match.rtk --out again.rtk        Record it anew with this build
@@ -45,6 +47,10 @@ pub struct Args {
     /// With --out, also record the state after each system of each tick
     #[arg(long, requires = "out")]
     record_detail: bool,
+
+    /// Write the match as one offline page that plays it in 3D
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["at", "export"])]
+    html: Option<PathBuf>,
 
     /// Say what happened in the match
     #[arg(long, conflicts_with_all = ["at", "export"])]
@@ -76,6 +82,13 @@ impl Args {
             "--out, --at and --export take one recording, not {}",
             self.files.len()
         );
+        if let Some(page) = &self.html {
+            let [file] = &self.files[..] else {
+                bail!("--html takes one recording, not {}", self.files.len());
+            };
+            let is_input = page.canonicalize().is_ok_and(|it| file.canonicalize().ok() == Some(it));
+            ensure!(!is_input, "--html would overwrite the recording {}", report::name(file));
+        }
         if let Some(tick) = self.at {
             state::print(&self.files[0], Tick(tick), self.histories, self.json)
         } else if !self.export.is_empty() {
@@ -113,11 +126,22 @@ impl Args {
             Some(out) => Anew::start(out, &playback, self.record_detail)?,
             None => None,
         };
+        let page = self.html.as_deref().map(|path| html::Page::start(path, &playback));
+        let mut page = page.transpose()?.flatten();
         while playback.advance() {
+            page.iter_mut().for_each(|page| page.add(&playback));
             summary.iter_mut().for_each(|summary| summary.add(&playback));
             anew.iter_mut().try_for_each(|anew| anew.add(&playback))?;
         }
         let report = Report::of(&playback).with_summary(summary);
+        match (page, &self.html) {
+            (Some(page), _) => page.finish(&playback, &report)?.into_iter().for_each(output::note),
+            (None, Some(path)) => output::note(format_args!(
+                "{} was not written, as this build cannot play the recording",
+                report::name(path)
+            )),
+            (None, None) => {}
+        }
         match (anew, &self.out) {
             // A part of a match must not pass for a whole one under a new name.
             (Some(anew), _) if playback.replay().is_some() && playback.fault().is_none() => {

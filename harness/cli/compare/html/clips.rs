@@ -1,0 +1,184 @@
+//! Plays one match again, and keeps the moments around some of its disputed shots.
+
+use super::sample::Lead;
+use crate::cli::compare::plan::Study;
+use crate::page::drawing::{Point, point};
+use crate::page::film;
+use retick_compare::{Cause, Match, Outcome, Row, Shot};
+use retick_core::{Nanos, PlayerId, Tick, ViewTime};
+use retick_net::{Address, Model};
+use retick_shooter::{Arena, Hit, Scene, Team, trace};
+use serde::Serialize;
+use std::collections::VecDeque;
+
+/// No more of a match is played again.
+pub const MAX_SECONDS: u32 = 120;
+const MAX_CLIPS_PER_MATCH: usize = 10;
+/// How long before and after its shot a clip runs.
+const REACH_MILLIS: u32 = 500;
+/// A shot has its row well within this time, on the slowest link that the flags allow.
+const KEPT_SECONDS: u32 = 10;
+
+/// One disputed shot. `harness/web/report/types.js` describes it.
+#[derive(Serialize)]
+pub struct Clip {
+    model: Model,
+    point: usize,
+    /// From 1, as in the names of recordings.
+    r#match: u32,
+    shooter: PlayerId,
+    victim: PlayerId,
+    outcome: Outcome,
+    cause: Cause,
+    seen: Option<Traced>,
+    last: Option<Traced>,
+    damage: u32,
+    /// The place of the shot among the steps.
+    at: usize,
+    /// The shooter's frames, then as many of the victim's, and of the confirmed timeline.
+    frames: String,
+}
+
+/// One side's verdict on a shot.
+#[derive(Serialize)]
+struct Traced {
+    tick: Tick,
+    /// The moment of the hitboxes, in ticks.
+    moment: f64,
+    from: Point,
+    to: Point,
+    hit: Option<Hit>,
+    /// Where the victim's feet were at that moment.
+    feet: Point,
+}
+
+struct Still {
+    now: Nanos,
+    tick: Tick,
+    frame: film::Row,
+}
+
+/// The latest frames of each player's screen, and of the confirmed timeline.
+struct Reels {
+    screens: Vec<VecDeque<Still>>,
+    confirmed: VecDeque<Still>,
+}
+
+/// One clip for each cause and outcome, with room kept for every cause that the match is known for.
+pub fn film(study: &Study, lead: &Lead) -> anyhow::Result<Vec<Clip>> {
+    let spec = study.spec(lead.unit, lead.model);
+    let mut game = Match::new(&spec)?;
+    let screens = PlayerId::all(game.setup().players).map(|_| VecDeque::new()).collect();
+    let mut reels = Reels { screens, confirmed: VecDeque::new() };
+    let mut clips: Vec<Clip> = Vec::new();
+    while !game.is_over() && game.simulation().verified().0 < MAX_SECONDS * spec.tick_rate {
+        let machine = game.simulation().due();
+        game.turn()?;
+        reels.add(&game, machine);
+        for row in game.rows() {
+            let Some(cause) = row.cause else { continue };
+            let lacks = |cause: &Cause| clips.iter().all(|clip| clip.cause != *cause);
+            let promised = lead.causes.iter().filter(|cause| lacks(cause)).count();
+            let has_room = lacks(&cause) || clips.len() + promised < MAX_CLIPS_PER_MATCH;
+            match clips.iter().position(|it| (it.cause, it.outcome) == (cause, row.outcome)) {
+                None if has_room => clips.extend(reels.clip(game.arena(), lead, row)),
+                // A voided or phantom hit tells more than such a miss.
+                Some(at) if !clips[at].has_hit() && hit(row).is_some() => {
+                    if let Some(clip) = reels.clip(game.arena(), lead, row) {
+                        clips[at] = clip;
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    clips.sort_by_key(|clip| (clip.cause, clip.outcome));
+    Ok(clips)
+}
+
+impl Reels {
+    /// Takes what the turn of `machine` has drawn and confirmed.
+    fn add(&mut self, game: &Match, machine: Address) {
+        let (arena, now) = (game.arena(), game.simulation().now());
+        let push = |reel: &mut VecDeque<Still>, tick, frame| {
+            if reel.len() as u32 == KEPT_SECONDS * arena.tick_rate() {
+                reel.pop_front();
+            }
+            reel.push_back(Still { now, tick, frame });
+        };
+        if let Address::Player(id) = machine {
+            let (picture, view) = (game.player(id).picture(), game.simulation().seat(id).view());
+            let frame = film::frame(arena, view.present, &picture.scene);
+            push(&mut self.screens[id.index()], picture.tick, frame);
+        }
+        for (record, _) in game.confirmed() {
+            let frame = film::frame(arena, record.before, &Scene::of(record.before));
+            push(&mut self.confirmed, record.tick, frame);
+        }
+    }
+
+    /// A step is one frame of the shooter's, the frame that the victim had at that instant, and one
+    /// confirmed tick. The shot's step has the last picture before it went off, and its final tick.
+    fn clip(&self, arena: &Arena, lead: &Lead, row: &Row) -> Option<Clip> {
+        let (seen, last) = (row.seen.map(|seen| seen.shot), row.last.map(|last| last.shot));
+        let first = seen.or(last)?;
+        let victim = victim(row, &first)?;
+        let [own, other] = [row.shooter, victim].map(|id| &self.screens[id.index()]);
+        let fired = own.iter().rposition(|still| still.tick <= first.tick)?;
+        let judged = self.confirmed.iter().position(|still| still.tick == row.tick())?;
+        let step = |offset: isize| {
+            let shooters = own.get(fired.checked_add_signed(offset)?)?;
+            let victims = other.iter().rfind(|still| still.now <= shooters.now)?;
+            Some([shooters, victims, self.confirmed.get(judged.checked_add_signed(offset)?)?])
+        };
+        step(0)?;
+        let reach = (REACH_MILLIS * arena.tick_rate() / 1000) as isize;
+        let steps: Vec<_> = (-reach..=reach).filter_map(step).collect();
+        let frames = (0..3).flat_map(|view| steps.iter().map(move |step| &step[view].frame));
+        let traced = |shot: Shot| {
+            let targets = shot.hit.iter().map(|hit| hit.target).collect();
+            Traced {
+                tick: shot.tick,
+                moment: shot.scene.moment.0 as f64 / ViewTime::SUBTICKS as f64,
+                from: point(shot.ray.origin),
+                to: point(trace(arena, shot.ray, &shot.scene, row.shooter, targets).end),
+                hit: shot.hit,
+                feet: point(shot.scene.poses()[victim.index()].position),
+            }
+        };
+        Some(Clip {
+            model: lead.model,
+            point: lead.unit.point,
+            r#match: lead.unit.index + 1,
+            shooter: row.shooter,
+            victim,
+            outcome: row.outcome,
+            cause: row.cause?,
+            seen: seen.map(traced),
+            last: last.map(traced),
+            damage: row.last.map_or(0, |last| last.damage),
+            at: (-reach..0).filter_map(step).count(),
+            frames: film::packed(frames),
+        })
+    }
+}
+
+impl Clip {
+    fn has_hit(&self) -> bool {
+        self.seen.iter().chain(&self.last).any(|side| side.hit.is_some())
+    }
+}
+
+fn hit(row: &Row) -> Option<Hit> {
+    row.seen.and_then(|seen| seen.shot.hit).or(row.last.and_then(|last| last.shot.hit))
+}
+
+/// Whom either side had the shot hit, or else the enemy who was nearest to its line.
+fn victim(row: &Row, shot: &Shot) -> Option<PlayerId> {
+    let enemies = shot.scene.players().filter(|(id, _)| Team::of(*id) != Team::of(row.shooter));
+    let nearest = enemies.min_by_key(|(_, pose)| {
+        let offset = pose.position - shot.ray.origin;
+        (!pose.alive, (offset - shot.ray.direction * offset.length()).length())
+    });
+    hit(row).map(|hit| hit.target).or(nearest.map(|(id, _)| id))
+}

@@ -1,0 +1,129 @@
+//! `--html`: a report as one page, with a sample of its disputed shots to inspect.
+
+mod clips;
+mod sample;
+
+pub use sample::Scout;
+
+use super::args::Args;
+use super::plan::{Plan, Study};
+use super::point::Point;
+use super::report::Report;
+use super::table::OUTCOMES;
+use crate::page::modules;
+use crate::page::offline::Template;
+use anyhow::{Context, ensure};
+use clap::{Args as _, FromArgMatches};
+use retick_compare::{Better, Cause, METRICS};
+use retick_core::files::Replacement;
+use sample::Sample;
+use serde::Serialize;
+use std::path::Path;
+
+/// A point takes 15 kB of a page, and more where each player has figures.
+const MAX_POINTS: usize = 500;
+
+const TEMPLATE: Template = Template {
+    title: "retick compare",
+    style: include_str!("../../../web/report/page.css"),
+    body: include_str!("../../../web/report/page.html"),
+    modules: modules![
+        "report/sweep.js",
+        "report/svg.js",
+        "report/chart.js",
+        "report/curves.js",
+        "report/tables.js",
+        "report/dispute.js",
+        "report/inspector.js",
+        "report/main.js",
+    ],
+};
+
+/// `harness/web/report/types.js` describes it.
+#[derive(Serialize)]
+struct Data<'a> {
+    report: &'a Report,
+    command: String,
+    faults: Vec<String>,
+    netcodes: Vec<String>,
+    metrics: Vec<Measure>,
+    causes: Vec<Term<Cause>>,
+    outcomes: Vec<Term<&'static str>>,
+    sample: Option<Sample>,
+}
+
+#[derive(Serialize)]
+struct Term<Key> {
+    key: Key,
+    label: &'static str,
+    meaning: &'static str,
+}
+
+#[derive(Serialize)]
+struct Measure {
+    #[serde(flatten)]
+    term: Term<&'static str>,
+    unit: &'static str,
+    decimals: usize,
+    better: Option<&'static str>,
+}
+
+/// A page that is open for writing, so that a bad path costs no time.
+pub struct Page<'a> {
+    path: &'a Path,
+    file: Replacement,
+}
+
+impl<'a> Page<'a> {
+    pub fn create(path: &'a Path, plan: &Plan) -> anyhow::Result<Self> {
+        let points = plan.points.len();
+        ensure!(
+            points <= MAX_POINTS,
+            "the lists make {points} combinations, and --html takes {MAX_POINTS}; --csv takes all"
+        );
+        Ok(Page { path, file: super::create(path)? })
+    }
+
+    /// With a study, it plays some matches again on the current pool of threads.
+    pub fn write(
+        self,
+        report: &Report,
+        scout: &Scout,
+        study: Option<&Study>,
+    ) -> anyhow::Result<()> {
+        let measure = |metric: &retick_compare::Metric| Measure {
+            term: Term { key: metric.key, label: metric.label, meaning: metric.meaning },
+            unit: metric.unit.symbol(),
+            decimals: metric.unit.decimals(),
+            better: metric
+                .headline
+                .map(|way| if way == Better::Higher { "higher" } else { "lower" }),
+        };
+        let cause = |&key: &Cause| Term { key, label: key.label(), meaning: key.meaning() };
+        let html = TEMPLATE.fill(&Data {
+            report,
+            // Not the path that was given: it would tell of the user's machine, and make the pages
+            // of one run differ.
+            command: format!("{} --html report.html", report.plan.command),
+            faults: report.faults(),
+            netcodes: report.plan.points.iter().map(Point::netcode).collect(),
+            metrics: METRICS.iter().map(measure).collect(),
+            causes: Cause::ALL.iter().map(cause).collect(),
+            outcomes: OUTCOMES.map(|(key, meaning, _)| Term { key, label: key, meaning }).into(),
+            sample: study.map(|study| scout.sample(study)).transpose()?,
+        })?;
+        super::commit(self.file, self.path, html.as_bytes())
+    }
+}
+
+/// The study behind merged shards, if their command means the same here as where they ran.
+pub fn study_of(plan: &Plan) -> anyhow::Result<Study> {
+    let words = shlex::split(&plan.command).context("its command cannot be read")?;
+    let is_stream = |word| std::fs::metadata(word).is_ok_and(|it| !it.is_file() && !it.is_dir());
+    ensure!(!words.iter().any(is_stream), "it read from a pipe or a device");
+    let parser = Args::augment_args(clap::Command::new("compare"));
+    let flags = parser.try_get_matches_from(words.iter().skip(1)).ok();
+    let study = Study::new(&Args::from_arg_matches(&flags.context("its flags are unknown")?)?)?;
+    ensure!(study.plan == *plan, "its files or its version of retick differ from those here");
+    Ok(study)
+}

@@ -1,0 +1,75 @@
+//! Many frames in few bytes. `harness/web/offline/film.js` reads them.
+
+use super::drawing::{Frame, Point, degrees, point};
+use data_encoding::BASE64;
+use retick_core::ecs::WorldState;
+use retick_shooter::{Arena, PlayerView, Scene};
+
+/// On frames, higher levels take several times as long and save a few percent.
+const DEFLATE_LEVEL: u8 = 4;
+
+/// Whole numbers that are much like those of the row before.
+pub type Row = Vec<i32>;
+
+pub fn millimetres(place: Point) -> [i32; 3] {
+    place.map(|metres| (metres * 1000.0).round() as i32)
+}
+
+/// The moment of [`Frame::of`] as a row: the tick that `scene` shows, in 256ths, and then the
+/// players, platforms, spike, smokes and projectiles, each list after its length.
+pub fn frame(arena: &Arena, state: &WorldState, scene: &Scene) -> Row {
+    let mut row = vec![scene.moment.0 as i32, scene.poses().len() as i32];
+    for (id, pose) in scene.players() {
+        // A client knows these of its own player alone.
+        let (health, nearsighted) =
+            PlayerView::of(arena, state, id).map_or((0, false), |it| (it.health, it.nearsighted));
+        let flags =
+            i32::from(pose.alive) | i32::from(pose.recalling) << 1 | i32::from(nearsighted) << 2;
+        row.extend([flags, i32::from(pose.life) + i32::from(pose.warps), health as i32]);
+        row.extend(millimetres(point(pose.position)));
+        let look = [pose.look.yaw(), pose.look.pitch()];
+        row.extend(look.map(|angle| (degrees(angle) * 100.0).round() as i32));
+    }
+    let places = |row: &mut Row, places: &[Point]| {
+        row.push(places.len() as i32);
+        row.extend(places.iter().copied().flat_map(millimetres));
+    };
+    let Frame { platforms, spike, smokes, projectiles, .. } = Frame::of(arena, state, scene);
+    places(&mut row, &platforms);
+    places(&mut row, spike.as_slice());
+    row.push(smokes.len() as i32);
+    for smoke in smokes {
+        row.extend(millimetres(smoke.centre));
+        row.push((smoke.radius * 1000.0).round() as i32);
+    }
+    places(&mut row, &projectiles);
+    row
+}
+
+/// Rows as text: each row's length, and how each number differs from the one above it, as zigzag
+/// varints that are then [`squeezed`].
+pub fn packed<'a>(rows: impl IntoIterator<Item = &'a Row>) -> String {
+    let mut bytes = Vec::new();
+    let mut push = |number: i32| {
+        let mut rest = ((number << 1) ^ (number >> 31)) as u32;
+        while rest >= 0x80 {
+            bytes.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        bytes.push(rest as u8);
+    };
+    let mut above: &[i32] = &[];
+    for row in rows {
+        push(row.len() as i32);
+        for (at, number) in row.iter().enumerate() {
+            push(number.wrapping_sub(if at < above.len() { above[at] } else { 0 }));
+        }
+        above = row;
+    }
+    squeezed(&bytes)
+}
+
+/// Bytes in zlib's format, in base64.
+pub fn squeezed(bytes: &[u8]) -> String {
+    BASE64.encode(&miniz_oxide::deflate::compress_to_vec_zlib(bytes, DEFLATE_LEVEL))
+}

@@ -1,0 +1,93 @@
+// What `harness/cli/compare/html/` writes. `Report` is what `retick compare --json` prints.
+
+/** @import { FilmSet } from "../offline/film.js" */
+/** @import { Vec3 } from "../render/types.js" */
+
+/** @typedef {{value: number, interval: [number, number] | null}} Estimate */
+/** @typedef {Record<string, Estimate | null>} ByMetric */
+/** @typedef {{key: string, label: string, meaning: string}} Term */
+/** @typedef {Term & {unit: string, decimals: number, better: "higher" | "lower" | null}} Metric */
+/** @typedef {{link: string, tick_rate: number} & Record<string, string | number>} Point */
+
+/**
+ * The figures of all players, or of one. Each outcome's count is there under its name.
+ * @typedef {{metrics: ByMetric, causes: Record<string, number>} & Record<string, number>} Figures
+ */
+
+/**
+ * @typedef {object} Plan
+ * @property {string} version
+ * @property {number} rules
+ * @property {string} scenario
+ * @property {string} description
+ * @property {string[]} roles
+ * @property {number} players
+ * @property {number} seconds
+ * @property {number} matches
+ * @property {string[]} models
+ * @property {boolean} per_player
+ * @property {string} peers
+ * @property {{file: string, text: string, warnings: string[]}[]} captures
+ * @property {string[]} swept
+ * @property {Point[]} points
+ */
+
+/**
+ * @typedef {object} Report
+ * @property {Plan} plan
+ * @property {(Figures & {players: Figures[]})[]} results For each point, each model.
+ * @property {{point: number, first: string, second: string, metrics: ByMetric, clear: string[]}[]} differences
+ * @property {string[][]} verdict
+ */
+
+/**
+ * One side's verdict on a shot.
+ * @typedef {object} Traced
+ * @property {number} tick
+ * @property {number} moment The tick, with a fraction, of the hitboxes that it was traced against.
+ * @property {Vec3} from
+ * @property {Vec3} to
+ * @property {{target: number, zone: string} | null} hit
+ * @property {Vec3} feet The victim's, at that moment.
+ */
+
+/**
+ * A disputed shot.
+ * @typedef {object} Clip
+ * @property {string} model
+ * @property {number} point
+ * @property {number} match
+ * @property {number} shooter
+ * @property {number} victim
+ * @property {string} outcome
+ * @property {string} cause
+ * @property {Traced | null} seen
+ * @property {Traced | null} last
+ * @property {number} damage
+ * @property {number} at The place of the shot among the steps.
+ * @property {string} frames The shooter's, then as many of the victim's, and of the final timeline.
+ */
+
+/** @typedef {{set: FilmSet, matches: number, seconds: number, shots: Clip[]}} Sample */
+
+/**
+ * @typedef {object} Data
+ * @property {Report} report
+ * @property {string} command
+ * @property {string[]} faults
+ * @property {string[]} netcodes Each point's tuning in words.
+ * @property {Metric[]} metrics
+ * @property {Term[]} causes
+ * @property {Term[]} outcomes
+ * @property {Sample | null} sample Null if the matches could not be played again.
+ */
+
+/**
+ * What the reader has chosen to look at.
+ * @typedef {object} Focus
+ * @property {number} point
+ * @property {string | undefined} across The swept field on the charts' axis.
+ * @property {number | null} player Null for all together.
+ */
+
+export {};

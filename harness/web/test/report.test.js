@@ -1,0 +1,216 @@
+// The page of `retick compare --html`, made by the real binary.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { before, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { still, unpack } from "../offline/film.js";
+import { distance } from "../render/vector.js";
+import { HOSTILE, inFolder, picture, retick, tabTo, visit } from "./offline.js";
+
+const MODELS = ["rollback", "rewind", "no-rewind"];
+const RTTS = [20, 80, 140];
+const SCRIPT = fileURLToPath(new URL("../../../scripts/report-chart", import.meta.url));
+
+let report, sample;
+
+before(() => {
+  const scenario = `version = 1
+    name = "${HOSTILE}"
+    description = "<img src=x> & <!--"
+    level = "range"
+    [[seat]]
+    role = "duelist"`;
+  writeFileSync(inFolder("odd.toml"), scenario);
+  const run = `compare --scenario odd.toml --models ${MODELS} --seconds 4 --matches 3`;
+  report = JSON.parse(retick(`${run} --rtt 140,20,80 --input-delay 0,2 --json --html sweep.html`));
+  ({ sample } = JSON.parse(
+    / id="data">([^<]*)</.exec(readFileSync(inFolder("sweep.html"), "utf8"))[1],
+  ));
+});
+
+/** What `--json` gave for each model. */
+const results = (rtt, delay) =>
+  report.results.filter((it) => it.rtt_ms === rtt && it.input_delay === delay);
+
+const cells = (page, label) =>
+  page.locator(`tr:has(th:text-matches("^${label}")) td`).allTextContents();
+
+const attributes = (locator, name) =>
+  locator.evaluateAll((all, name) => all.map((it) => it.getAttribute(name)), name);
+
+test("a scenario's name and description stay text, in the page and in its charts", async (t) => {
+  const page = await visit(t, "sweep.html");
+  assert.equal(await page.textContent("h1"), HOSTILE);
+  assert.equal(await page.textContent("#description"), "<img src=x> & <!--");
+  assert.ok((await page.title()).startsWith(HOSTILE));
+  assert.ok((await page.locator("figure svg").first().textContent()).includes(HOSTILE));
+  assert.equal(await page.locator("b, img, parsererror").count(), 0);
+});
+
+test("the keyboard chooses a point, and the verdict and tables are those of --json", async (t) => {
+  const page = await visit(t, "sweep.html");
+  await tabTo(page, '[aria-label="Round trip"]');
+  await page.keyboard.press("End");
+  await tabTo(page, '[aria-label="Input delay"]');
+  await page.keyboard.press("Home");
+
+  const shown = results(140, 0);
+  assert.deepEqual(
+    await page.locator("#sentences li").allTextContents(),
+    report.verdict[shown[0].point],
+  );
+  const numbers = async (table, label) =>
+    (await cells(page.locator(table), label)).map((text) => parseFloat(text.replace("−", "-")));
+  const tenths = ({ metrics }) => Number(metrics.agreement.value.toFixed(1)) || 0;
+  assert.deepEqual(await numbers("#figures-table", "Seen hits confirmed"), shown.map(tenths));
+  assert.deepEqual(
+    await numbers("#outcomes-table", "denied"),
+    shown.map((it) => it.denied),
+  );
+  const notRewound = shown.map((it) => it.causes.target_not_rewound ?? 0);
+  assert.deepEqual(await numbers("#causes-table", "target not rewound"), notRewound);
+
+  const pairs = report.differences.filter(({ point }) => point === shown[0].point);
+  assert.deepEqual(await numbers("#differences-table", "Seen hits confirmed"), pairs.map(tenths));
+  const texts = await cells(page.locator("#differences-table"), "Seen hits confirmed");
+  assert.deepEqual(
+    texts.map((text) => !text.includes("no clear difference")),
+    pairs.map(({ clear }) => clear.includes("agreement")),
+  );
+});
+
+test("markers stand where the axes put their figures, and models differ without colour", async (t) => {
+  const page = await visit(t, "sweep.html");
+  await page.getByLabel("Input delay", { exact: true }).selectOption("0 ticks");
+  const chart = page.locator("figure", { hasText: "Seen hits confirmed" }).locator("svg");
+  const series = chart.locator(".series");
+  assert.deepEqual(await series.locator("text").allTextContents(), MODELS);
+  assert.equal(
+    new Set(await attributes(series.locator(".curve"), "stroke-dasharray")).size,
+    MODELS.length,
+  );
+  assert.equal(new Set(await attributes(series.locator(".marker"), "d")).size, MODELS.length);
+  assert.ok((await attributes(series.locator(".band"), "d")).every((path) => path.endsWith("z")));
+
+  const label = async (anchor, text, axis) =>
+    Number(
+      await chart.locator(`text[text-anchor=${anchor}]:text-is("${text}")`).getAttribute(axis),
+    );
+  const [x50, x100] = [await label("middle", 50, "x"), await label("middle", 100, "x")];
+  // A label's baseline is 4 pixels under its line.
+  const [y0, y100] = [(await label("end", 0, "y")) - 4, (await label("end", 100, "y")) - 4];
+  for (const model of MODELS.keys()) {
+    const spots = await attributes(series.nth(model).locator(".marker"), "transform");
+    RTTS.forEach((rtt, at) => {
+      const [x, y] = spots[at].match(/[\d.]+/g).map(Number);
+      const percent = results(rtt, 0)[model].metrics.agreement.value;
+      assert.ok(Math.abs(x - (x50 + ((rtt - 50) / 50) * (x100 - x50))) < 0.2, spots[at]);
+      assert.ok(Math.abs(y - (y0 + (percent / 100) * (y100 - y0))) < 0.2, spots[at]);
+    });
+  }
+});
+
+test("a chart is saved as the SVG that the script prints", async (t) => {
+  const page = await visit(t, "sweep.html");
+  await page.getByLabel("Across").selectOption("Input delay");
+  await tabTo(page, '[aria-label="Save SVG of Seen hits confirmed"]');
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.keyboard.press("Enter"),
+  ]);
+  const flags = [SCRIPT, inFolder("sweep.html"), "agreement", "across=input_delay", "rtt_ms=80"];
+  const svg = execFileSync(process.execPath, flags, { encoding: "utf8" });
+  assert.equal(download.suggestedFilename(), "agreement.svg");
+  assert.equal(readFileSync(await download.path(), "utf8"), svg);
+  assert.match(svg, /^<svg xmlns=.*Input delay \(ticks\)/);
+});
+
+test("the command on the page makes the same bytes", async (t) => {
+  retick("compare --models no-rewind --seconds 2 --matches 2 --loss 1,2 --html small.html");
+  const page = await visit(t, "small.html");
+  retick((await page.textContent("#command")).replace(/^retick /, ""), "--jobs", "1");
+  assert.ok(readFileSync(inFolder("report.html")).equals(readFileSync(inFolder("small.html"))));
+});
+
+test("without a sweep there are points with intervals, and each player's figures", async (t) => {
+  writeFileSync(inFolder("ping.csv"), `rtt_ms\n${"40\n60\n".repeat(100)}`);
+  const run =
+    "compare --trace ping.csv --seconds 2 --matches 2 --per-player --json --html one.html";
+  const { results } = JSON.parse(retick(run));
+  const page = await visit(t, "one.html");
+  assert.equal(await page.locator("figure").first().locator(".interval").count(), 4);
+  assert.match(await page.textContent("#facts"), /ping\.csv/);
+  await page.getByLabel("Player", { exact: true }).selectOption({ index: 2 });
+  assert.deepEqual(
+    await cells(page, "all shots"),
+    results.map(({ players }) => `${players[1].shots}`),
+  );
+});
+
+test("the sample has every cause of every model", () => {
+  const occurred = report.results.flatMap(({ model, causes }) =>
+    Object.keys(causes).map((it) => `${model} ${it}`),
+  );
+  assert.deepEqual(
+    new Set(sample.shots.map(({ model, cause }) => `${model} ${cause}`)),
+    new Set(occurred),
+  );
+});
+
+test("a clip's views are the pictures that its verdicts were made of", async () => {
+  const shots = sample.shots.filter(
+    ({ model, seen, last }) => model === "no-rewind" && seen && last,
+  );
+  assert.notEqual(shots.length, 0);
+  for (const { frames, at, victim, seen, last } of shots) {
+    const rows = await unpack(frames);
+    const [shooters, victims, final] = [0, 1, 2].map((view) =>
+      still(rows[(view * rows.length) / 3 + at]),
+    );
+    // This model shows the others in the past, and traces its own present.
+    assert.deepEqual([shooters.moment, shooters.seats[victim].feet], [seen.moment, seen.feet]);
+    assert.deepEqual([final.moment, final.seats[victim].feet], [last.tick, last.feet]);
+    assert.ok(seen.moment < last.tick);
+    // Both have the same link, so at one instant they are within a few ticks of each other.
+    assert.ok(Math.abs(victims.moment - shooters.moment) < 4);
+    assert.ok(distance(victims.seats[victim].feet, last.feet) < 0.5);
+  }
+});
+
+test("every control of the inspector works by keyboard, and changes the picture", async (t) => {
+  const page = await visit(t, "sweep.html");
+  assert.match(
+    await page.textContent("#sample"),
+    new RegExp(`This is a sample: ${sample.shots.length} of`),
+  );
+  const whole = sample.shots.findIndex(({ seen, last, at }) => seen && last && at > 0);
+  await page.selectOption("#shot", { index: (whole || sample.shots.length) - 1 });
+  await page.locator("#view").scrollIntoViewIfNeeded();
+  const pictures = [await picture(page)];
+  const press = async (selector, key) => {
+    await tabTo(page, selector);
+    await page.keyboard.press(key);
+    if (selector === "#next")
+      await page.waitForSelector(`#story:has-text("tick ${sample.shots[whole].last.tick}")`);
+    pictures.push(await picture(page));
+    assert.notEqual(pictures.at(-1), pictures.at(-2), `${key} on ${selector} changed nothing`);
+  };
+  await page.focus("#shot");
+  await press("#next", "Enter");
+  assert.deepEqual(await page.locator("#hitboxes label").allTextContents(), [
+    "Seen hitboxes",
+    "Rewound hitboxes",
+    "Present hitboxes",
+  ]);
+  await press("#camera", "End");
+  await press("#view", "ArrowLeft");
+  await press("#time", "Home");
+  assert.match(await page.textContent("#clock"), /ms before/);
+  await press("#at-shot", "Enter");
+  assert.equal(await page.textContent("#clock"), "at the shot");
+  await press("#hitboxes input", "Space");
+  await page.press("#play", "Enter");
+  await page.waitForSelector('#clock:has-text("ms after")');
+});
