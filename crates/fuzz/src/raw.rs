@@ -43,9 +43,11 @@ fn draw<I: Input>(seed: u64, density: Density) -> I {
             _ if random.below(8) == 0 => Some(0xff),
             _ => Some(random.next_u64() as u8),
         };
-        // Enumerations and booleans only accept small numbers.
-        let mut choices =
-            first_choice.into_iter().flat_map(|byte| [byte, random.below(8) as u8, 1]);
+        // Enumerations, booleans and the last byte of a wide number only accept small values.
+        let mut choices = first_choice.into_iter().flat_map(|byte| {
+            let small = random.below(16) as u8;
+            [byte, small, small / 4, 1]
+        });
         if let Some((changed, changed_bytes)) = choices.find_map(|byte| with_byte(&bytes, at, byte))
         {
             // A number that has only grown longer has its key in the new byte.
