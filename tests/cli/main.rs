@@ -8,6 +8,7 @@ mod html;
 mod recorded;
 mod replay;
 mod script;
+mod fuzz;
 
 use std::ffi::OsStr;
 use std::process::Command;

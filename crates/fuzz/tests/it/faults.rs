@@ -1,0 +1,75 @@
+//! The findings that the zoo does not show.
+
+use crate::counter::{Fault, fuzzer};
+use crate::{found_by, options};
+use retick_fuzz::{Error, Kind, Oracle};
+use std::time::Duration;
+
+#[test]
+fn a_panic_is_shrunk_to_its_one_key_and_gives_message_and_place() {
+    let failure = found_by(Oracle::Invariants, fuzzer(Fault::Panic));
+    let detail = failure.finding.detail.unwrap();
+    assert_eq!((failure.finding.kind, failure.finding.tick), (Kind::Panic, 1));
+    assert!(
+        detail.starts_with("key 4 is too much (at ") && detail.contains("counter.rs"),
+        "{detail}"
+    );
+    assert_eq!((failure.repro.ticks(), failure.repro.active_inputs()), (1, 1));
+}
+
+#[test]
+fn a_total_of_three_takes_exactly_three_presses() {
+    let failure = found_by(Oracle::Invariants, fuzzer(Fault::Limit));
+    assert_eq!(failure.finding.kind, Kind::Invariant);
+    assert_eq!(failure.finding.detail.as_deref(), Some("the total is 3"));
+    assert_eq!(failure.repro.active_inputs(), 3);
+}
+
+#[test]
+fn a_hang_ends_the_run_and_its_case_hangs_again() {
+    for (fault, oracle) in
+        [(Fault::Hang, Oracle::Invariants), (Fault::HangAfterLoad, Oracle::Resimulate)]
+    {
+        let mut options = options(100);
+        (options.hang_after, options.jobs) = (Duration::from_secs(1), 2);
+        let failure = fuzzer(fault).run(&options).unwrap().failure.unwrap();
+        assert_eq!((failure.finding.kind, failure.finding.oracle), (Kind::Hang, oracle));
+        let again = fuzzer(fault).rerun(&failure.repro, &options).unwrap();
+        assert_eq!(again.failure.unwrap().finding, failure.finding);
+    }
+}
+
+#[test]
+fn events_are_compared_as_well_as_states() {
+    let failure = found_by(Oracle::Resimulate, fuzzer(Fault::Event));
+    assert_eq!(failure.finding.fields[0].path(), "events[0]");
+}
+
+#[test]
+fn each_oracle_that_loads_finds_an_unsaved_field_alone() {
+    for oracle in [Oracle::Resimulate, Oracle::Mispredict, Oracle::Fresh, Oracle::P2p] {
+        let failure = found_by(oracle, fuzzer(Fault::Unsaved));
+        assert_eq!((failure.finding.oracle, &*failure.finding.fields[0].path()), (oracle, "total"));
+    }
+}
+
+#[test]
+fn real_peers_show_a_branch_on_the_local_player() {
+    let failure = found_by(Oracle::P2p, fuzzer(Fault::Local));
+    let field = &failure.finding.fields[0];
+    assert_eq!((field.expected.as_deref(), field.actual.as_deref()), (Some("1"), Some("2")));
+}
+
+#[test]
+fn a_client_shows_a_delta_that_loses_a_change() {
+    let failure = found_by(Oracle::Server, fuzzer(Fault::Delta));
+    assert_eq!(
+        (failure.finding.oracle, &*failure.finding.fields[0].path()),
+        (Oracle::Server, "total")
+    );
+}
+
+#[test]
+fn a_game_that_does_not_start_is_an_error_and_no_finding() {
+    assert!(matches!(fuzzer(Fault::Refuses).run(&options(10)), Err(Error::Setup(_))));
+}

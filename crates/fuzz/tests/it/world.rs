@@ -1,0 +1,80 @@
+//! A `bevy_ecs` world with its own schedule.
+
+use crate::{found_by, options};
+use bevy_ecs::prelude::*;
+use retick_fuzz::world::{Frame, Saved, WorldGame};
+use retick_fuzz::{Fuzzer, Oracle, Start};
+use serde::Serialize;
+
+/// Neither `PartialEq` nor `Deserialize`, and immutable.
+#[derive(Component, Clone, Serialize)]
+#[component(immutable)]
+struct Gun(usize);
+
+#[derive(Component, Clone, Serialize)]
+struct Hot;
+
+#[derive(Component, Clone, Serialize)]
+struct Bullet(usize, u32);
+
+/// Not saved, and of no consequence.
+#[derive(Component)]
+struct Spark;
+
+#[derive(Resource, Clone, Serialize)]
+struct Alarm;
+
+/// Spawns in query order, which moves between tables and rollbacks change.
+fn fire<const COUNTS: bool>(
+    frame: Res<Frame<bool>>,
+    guns: Query<(Entity, &Gun)>,
+    mut shots: Local<u32>,
+    mut commands: Commands,
+) {
+    commands.remove_resource::<Alarm>();
+    for (entity, gun) in &guns {
+        if frame.inputs[gun.0].0 {
+            *shots += u32::from(COUNTS);
+            commands.spawn(Bullet(gun.0, *shots));
+            commands.spawn(Spark);
+            commands.insert_resource(Alarm);
+            commands.entity(entity).insert(Hot);
+        } else {
+            commands.entity(entity).remove::<Hot>();
+        }
+    }
+}
+
+fn sweep(old: Query<Entity, Or<(With<Bullet>, With<Spark>)>>, mut commands: Commands) {
+    old.iter().for_each(|entity| commands.entity(entity).despawn());
+}
+
+fn idle() {}
+
+struct Range<const COUNTS: bool>;
+
+impl<const COUNTS: bool> WorldGame for Range<COUNTS> {
+    type Input = bool;
+    const MAX_TICKS: u32 = 64;
+
+    fn build(_: &Start, world: &mut World, schedule: &mut Schedule, saved: &mut Saved) {
+        world.spawn_batch([Gun(0), Gun(1)]);
+        schedule.add_systems((sweep, fire::<COUNTS>, idle).chain());
+        saved.component::<Gun>().component::<Hot>().component::<Bullet>().resource::<Alarm>();
+    }
+}
+
+#[test]
+fn a_harmless_spawn_order_and_unsaved_effects_are_no_desync() {
+    let report = Fuzzer::of_world::<Range<false>>().run(&options(60)).unwrap();
+    assert_eq!(report.failure, None);
+    let reason = report.tally.oracles[&Oracle::RoundTrip].skipped.as_deref().unwrap();
+    assert!(reason.contains("`Gun` is not marked `decodable`"), "{reason}");
+}
+
+#[test]
+fn the_system_whose_commands_spoil_a_field_is_named() {
+    let finding = found_by(Oracle::Resimulate, Fuzzer::of_world::<Range<true>>()).finding;
+    assert_eq!(finding.system.as_deref(), Some("fire<true>"));
+    assert_eq!(finding.fields[0].path(), "entity 2.Bullet[1]");
+}

@@ -1,0 +1,194 @@
+//! `retick fuzz` and the fuzz half of `retick merge`.
+
+use crate::{Run, command, retick};
+use serde_json::Value;
+use std::path::Path;
+use tempfile::{TempDir, tempdir};
+
+/// Runs the binary in `folder`, where its repro files go. Arguments are split at spaces.
+fn run_in(folder: &TempDir, args: &str) -> Run {
+    let output = command().current_dir(folder).args(args.split(' ')).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+fn run(args: &str) -> Run {
+    run_in(&tempdir().unwrap(), args)
+}
+
+#[test]
+fn the_list_is_the_shooter_and_at_least_sixteen_pairs() {
+    let list = run("fuzz --list").stdout;
+    let names: Vec<&str> = list.lines().collect();
+    assert!(names[0] == "shooter" && names.len() > 32, "{list}");
+    assert!(names[1..].chunks(2).all(|pair| pair[1] == format!("{}-fixed", pair[0])), "{list}");
+}
+
+#[test]
+fn every_zoo_bug_is_found_small_with_its_field_and_its_case_passes_on_the_twin() {
+    let folder = tempdir().unwrap();
+    // One build cannot show what only differs between two.
+    for species in retick_zoo::SPECIES.iter().filter(|species| species.name != "debug-assert") {
+        let found = run_in(&folder, &format!("fuzz --game zoo/{} --json", species.name));
+        assert_eq!((found.code, &*found.stderr), (Some(1), ""), "{found:#?}");
+        let failure: retick_fuzz::Failure =
+            serde_json::from_value(found.json()["failure"].take()).unwrap();
+        assert!(species.is_named_by(&failure.finding), "{}:\n{failure}", species.name);
+        assert!(failure.repro.ticks() <= 10 && failure.repro.active_inputs() <= 3, "{failure}");
+
+        let rerun = failure.rerun.as_deref().unwrap().strip_prefix("retick ").unwrap();
+        assert_eq!(run_in(&folder, rerun).code, Some(1), "{failure}");
+        let twin = run_in(&folder, &format!("{rerun} --game zoo/{}-fixed", species.name));
+        assert_eq!(twin.code, Some(0), "{twin:#?}");
+    }
+}
+
+#[test]
+fn no_fixed_twin_is_flagged() {
+    for species in retick_zoo::SPECIES {
+        let run = run(&format!("fuzz --game zoo/{}-fixed --cases 12", species.name));
+        assert_eq!(run.code, Some(0), "{run:#?}");
+    }
+}
+
+#[test]
+fn a_report_names_oracle_tick_system_field_and_both_values() {
+    let failure = run("fuzz --game zoo/unregistered-component --json").json()["failure"].take();
+    // The first crate holds 10, and comes back empty.
+    let field = serde_json::json!({"object": "resources", "field": "Score", "expected": "10", "actual": "0"});
+    assert_eq!((&failure["oracle"], &failure["tick"]), (&"resimulate".into(), &1.into()));
+    assert_eq!((&failure["system"], &failure["fields"][0]), (&"smash".into(), &field));
+
+    let failure = run("fuzz --game zoo/ambiguous-order --json").json()["failure"].take();
+    assert_eq!(failure["system"], "damage and heal");
+}
+
+#[test]
+fn the_shooter_passes_with_every_mechanic_reached() {
+    let run = run("fuzz --cases 60 --json");
+    assert_eq!(run.code, Some(0), "{run:#?}");
+    let json = run.json();
+    assert_eq!((&json["kind"], &json["schema"]), (&"fuzz".into(), &1.into()));
+    for name in retick_shooter::ACTIVITIES {
+        assert!(json["mechanics"][name].as_u64() > Some(0), "{name} was never reached");
+    }
+}
+
+#[test]
+fn every_regression_fixture_passes() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/fuzz");
+    let run = retick(["fuzz".as_ref(), "--repro".as_ref(), fixtures.as_os_str()]);
+    assert_eq!(run.code, Some(0), "{}{}", run.stdout, run.stderr);
+}
+
+#[test]
+fn another_binary_is_asked_about_every_case() {
+    let other = env!("CARGO_BIN_EXE_retick");
+    let args = |game| ["fuzz", "--game", game, "--cases", "9", "--json", "--against", other];
+    assert_eq!(retick(args("zoo/wall-clock-fixed")).json()["oracles"]["against"]["cases"], 9);
+
+    let folder = tempdir().unwrap();
+    let only = ["--oracles", "against", "--out", folder.path().to_str().unwrap()];
+    let failure = retick(args("zoo/process-hasher").iter().chain(&only)).json()["failure"].take();
+    assert_eq!(
+        (&failure["oracle"], &failure["fields"][0]["object"]),
+        (&"against".into(), &"held".into())
+    );
+    retick(["fuzz", "--repro", only[3]]).assert_refused(&["needs --against"]);
+}
+
+/// Writes the JSON of each of three shards to `NAME1.json` and so on.
+fn write_shards(folder: &TempDir, name: &str, args: &str) {
+    for index in 1..=3 {
+        let shard = run_in(folder, &format!("{args} --shard {index}/3 --jobs {index} --json"));
+        std::fs::write(folder.path().join(format!("{name}{index}.json")), shard.stdout).unwrap();
+    }
+}
+
+#[test]
+fn shards_merge_to_the_bytes_of_the_whole_run() {
+    let late =
+        run("fuzz --game zoo/rare-sequence --json").json()["failure"]["case"].as_u64().unwrap();
+    let runs = [
+        ("fuzz --cases 7 --seed 5".to_owned(), 0),
+        ("fuzz --game zoo/local-player-fixed --cases 2".to_owned(), 0),
+        ("fuzz --game zoo/system-local --cases 30".to_owned(), 1),
+        (format!("fuzz --game zoo/rare-sequence --cases {}", late + 1), 1),
+    ];
+    for (args, code) in runs {
+        let folder = tempdir().unwrap();
+        write_shards(&folder, "s", &args);
+        for format in ["", " --json"] {
+            let whole = run_in(&folder, &format!("{args}{format}"));
+            let merged = run_in(&folder, &format!("merge s3.json s1.json s2.json{format}"));
+            assert_eq!((merged.code, merged.stdout), (Some(code), whole.stdout));
+        }
+    }
+}
+
+#[test]
+fn a_missing_doubled_or_foreign_shard_is_refused_by_name() {
+    let folder = tempdir().unwrap();
+    write_shards(&folder, "s", "fuzz --game zoo/outside-rng-fixed --cases 3");
+    write_shards(&folder, "other", "fuzz --game zoo/outside-rng-fixed --cases 3 --seed 9");
+    let edit = |name: &str, change: fn(&mut Value)| {
+        let mut json =
+            serde_json::from_slice(&std::fs::read(folder.path().join("s2.json")).unwrap()).unwrap();
+        change(&mut json);
+        std::fs::write(folder.path().join(name), json.to_string()).unwrap();
+    };
+    edit("copy.json", |_| {});
+    edit("short.json", |json| json["cases"] = 0.into());
+    edit("future.json", |json| json["schema"] = 2.into());
+    edit("alien.json", |json| json["kind"] = "alien".into());
+    std::fs::write(folder.path().join("empty.json"), "").unwrap();
+
+    let refusals: &[(&str, &[&str])] = &[
+        ("s1.json s3.json", &["shard 2/3 is missing"]),
+        ("s1.json s2.json copy.json s3.json", &["2/3 is there twice", "s2.json", "copy.json"]),
+        ("other1.json s2.json s3.json", &["other1.json is from another run", "seed is 9"]),
+        ("s1.json short.json s3.json", &["short.json", "ran 0 cases of 1"]),
+        ("s1.json future.json s3.json", &["future.json", "schema is 2"]),
+        ("s1.json alien.json s3.json", &["alien.json", "`alien`"]),
+        ("s1.json empty.json s3.json", &["empty.json"]),
+        ("s1.json absent.json", &["absent.json"]),
+    ];
+    for (files, words) in refusals {
+        run_in(&folder, &format!("merge {files}")).assert_refused(words);
+    }
+}
+
+#[test]
+fn junit_has_the_failure_as_text_and_the_skips_with_their_reasons() {
+    let folder = tempdir().unwrap();
+    let junit = |game| {
+        run_in(&folder, &format!("fuzz --game {game} --cases 8 --junit out.xml"));
+        std::fs::read_to_string(folder.path().join("out.xml")).unwrap()
+    };
+    let xml = junit("zoo/query-order");
+    assert!(xml.contains("failures=\"1\"") && xml.contains("shoot&lt;false&gt;"), "{xml}");
+    let xml = junit("zoo/query-order-fixed");
+    assert!(xml.contains("failures=\"0\" errors=\"0\" skipped=\"1\""), "{xml}");
+    assert!(xml.contains("<skipped message=\"no other binary was given\"/>"), "{xml}");
+}
+
+#[test]
+fn bad_usage_is_refused_with_the_cause() {
+    let refusals: &[(&str, &str)] = &[
+        ("--game zoo/wall-clok", "did you mean `zoo/wall-clock`"),
+        ("--oracles mispredct", "did you mean `mispredict`"),
+        ("--oracles against", "needs --against"),
+        ("--shard 0/2", "from 1 to N"),
+        ("--shard 3/2", "from 1 to N"),
+        ("--shard 1/2 --time 1", "--time"),
+        ("--time NaN", "above 0"),
+        ("--cases 0", "--cases"),
+        ("--jobs 0", "--jobs"),
+        ("--against absent", "absent: cannot be run"),
+        ("--repro absent.json", "absent.json"),
+        ("--repro .", "no .json file"),
+    ];
+    for (args, cause) in refusals {
+        run(&format!("fuzz {args}")).assert_refused(&[cause]);
+    }
+}
