@@ -1,10 +1,15 @@
 //! The network models, and what can be tuned about them.
 
 use crate::NetError;
-use retick_core::{Nanos, text};
+use crate::link::Network;
+use retick_core::{Nanos, PlayerId, text};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
+
+/// How much more than the links' high delay an automatic prediction window covers, for lost
+/// packets and for peers that are out of step.
+const WINDOW_MARGIN: Nanos = Nanos::from_millis(120);
 
 /// Gives an enum of unit variants its list, its names, and parsing with suggestions.
 macro_rules! named {
@@ -183,6 +188,23 @@ impl Settings {
             return Ok(());
         };
         Err(NetError::Settings(cause))
+    }
+
+    /// Returns the prediction window. If none is set, it sets one that the worst pair of peers seldom
+    /// fills, with `extra_delay` on top of their link. GGRS gets slower as the window widens.
+    pub fn fit_window(
+        &mut self,
+        network: &Network,
+        players: u8,
+        tick_rate: u32,
+        extra_delay: Nanos,
+    ) -> u32 {
+        let pairs = PlayerId::all(players)
+            .flat_map(|a| PlayerId::all(a.0).map(move |b| network.peer_link(a, b)));
+        let longest = pairs.map(|link| link.up.high_delay().max(link.down.high_delay())).max();
+        let covered = longest.unwrap_or_default() + extra_delay + WINDOW_MARGIN;
+        let ticks = (covered.0 / Nanos::per_tick(tick_rate).0 + 1).min(self.widest_window().into());
+        *self.prediction_window.get_or_insert(ticks as u32)
     }
 
     pub(crate) fn widest_window(&self) -> u32 {

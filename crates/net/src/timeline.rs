@@ -18,6 +18,19 @@ pub struct TickRecord<'a, G: Game> {
     pub after: &'a G::State,
 }
 
+impl<'a, G: Game> TickRecord<'a, G> {
+    /// The record of a step that was run elsewhere.
+    pub fn new(
+        tick: Tick,
+        before: &'a G::State,
+        inputs: &'a [G::Input],
+        events: &'a [G::Event],
+        after: &'a G::State,
+    ) -> Self {
+        TickRecord { tick, before, inputs, events, after }
+    }
+}
+
 struct Slot<G: Game> {
     state: G::State,
     inputs: Vec<G::Input>,

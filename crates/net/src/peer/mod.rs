@@ -252,6 +252,11 @@ impl<G: Game> Seat<G> for Peer<G> {
     }
 
     fn turn(&mut self, now: Nanos, input: G::Input, shown: ViewTime) -> Result<Turn, NetError> {
+        // Told before anything is played, so that a caller who doubts it can take the turn again.
+        if let Some((tick, other)) = self.session.desync() {
+            let machine = Address::Player(other);
+            return Err(NetError::Desync { machine, tick, differences: Vec::new() });
+        }
         self.feed.begin_turn();
         let resimulated = self.mind_losses(now)?;
         let mut turn = if !self.is_halted() && self.session.may_advance() {
@@ -260,14 +265,7 @@ impl<G: Game> Seat<G> for Peer<G> {
             self.stall(now)
         }?;
         turn.resimulated = turn.resimulated.max(resimulated);
-        match self.session.desync() {
-            Some((tick, other)) => Err(NetError::Desync {
-                machine: Address::Player(other),
-                tick,
-                differences: Vec::new(),
-            }),
-            None => Ok(turn),
-        }
+        Ok(turn)
     }
 
     fn transmit(&mut self) -> std::vec::Drain<'_, Packet> {

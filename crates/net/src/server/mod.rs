@@ -8,11 +8,12 @@ use crate::timeline::Timeline;
 use crate::{Address, NetError, Packet, Settings, TickRecord};
 use connection::{Arrival, Connection};
 use retick_core::{Game, Input, Machine, Nanos, PlayerId, Setup, Tick, codec};
+use serde::{Deserialize, Serialize};
 use stamps::Rewinder;
 use std::collections::VecDeque;
 
 /// What the server did with the inputs of one tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Served {
     /// The tick that it ran.
@@ -158,6 +159,13 @@ impl<G: Game> Server<G> {
         self.clients
             .get(player.index())
             .is_some_and(|client| now - client.last_heard <= self.settings.timeout)
+    }
+
+    /// Has a player who says that they leave stand idle at once, as if they had timed out.
+    pub fn let_go(&mut self, player: PlayerId) {
+        if let Some(client) = self.clients.get_mut(player.index()) {
+            client.last_heard = Nanos(i64::MIN);
+        }
     }
 
     fn answer_probes(&mut self) {

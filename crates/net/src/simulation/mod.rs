@@ -16,9 +16,6 @@ use wires::{Wires, place};
 
 /// Keeps the draws for clocks apart from all others of the same seed.
 const CLOCK_STREAM: u64 = u64::from_be_bytes(*b"..clocks");
-/// How much more than the links' high delay an automatic prediction window covers, for lost
-/// packets and for peers that are out of step.
-const WINDOW_MARGIN: Nanos = Nanos::from_millis(120);
 
 /// Real peers, or a real server with its clients, over simulated links.
 ///
@@ -53,9 +50,7 @@ impl<G: Game> Simulation<G> {
         let (players, has_server) = (PlayerId::all(setup.players), settings.model.has_server());
         let tick_length = Nanos::per_tick(setup.tick_rate);
         let mut settings = settings.clone();
-        settings.prediction_window.get_or_insert(
-            window_for(network, setup.players, tick_length).min(settings.widest_window()),
-        );
+        settings.fit_window(network, setup.players, setup.tick_rate, Nanos::ZERO);
         let longest_rtt =
             players.clone().map(|player| network.server_link(player).high_rtt()).max();
         let now = -(Nanos::from_millis(500) + longest_rtt.unwrap_or_default() * 2);
@@ -239,13 +234,4 @@ impl<G: Game> Simulation<G> {
         self.offsets[place] += by;
         self.dues[place] -= by;
     }
-}
-
-/// A prediction window that the worst pair of peers seldom fills. GGRS gets slower as it widens.
-fn window_for(network: &Network, players: u8, tick_length: Nanos) -> u32 {
-    let pairs = PlayerId::all(players)
-        .flat_map(|a| PlayerId::all(a.0).map(move |b| network.peer_link(a, b)));
-    let longest = pairs.map(|link| link.up.high_delay().max(link.down.high_delay())).max();
-    u32::try_from((longest.unwrap_or_default() + WINDOW_MARGIN).0 / tick_length.0 + 1)
-        .unwrap_or(u32::MAX)
 }

@@ -1,0 +1,389 @@
+//! One machine's part in a live match: its seat, its server, or both.
+
+mod messages;
+
+use super::control::{Control, Post};
+use super::ending::{Closing, Phase};
+use super::lag::Held;
+use super::tape::Tape;
+use super::{Ending, Lane, LiveError, News, Outcome, Outgoing, Report, Room, terms};
+use retick_core::{Game, Nanos, PlayerId, Random, Tick, ViewTime, codec};
+use retick_net::{Address, Client, NetError, Packet, Peer, Seat, Served, Server, Turn};
+use std::collections::BTreeSet;
+use std::path::Path;
+
+/// How often a server sends its clients the ticks that it ran, for their records.
+const TICKS_INTERVAL: Nanos = Nanos::from_millis(500);
+/// How often a peer follows up an alarm of GGRS.
+const ALARM_INTERVAL: Nanos = Nanos::from_millis(500);
+/// The longest sleep, so that messages and Ctrl-C are seen in time at any tick rate.
+const MAX_SLEEP: Nanos = Nanos::from_millis(20);
+const PHASE_STREAM: u64 = u64::from_be_bytes(*b"liv phas");
+
+/// What a [`Match`] wants of its caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// Nothing, until this time.
+    Sleep(Nanos),
+    /// The seat's turn: call [`Match::play`].
+    Play,
+    /// Nothing. The server has just run a tick of the match.
+    Served(Served),
+    /// The match has ended: call [`Match::report`].
+    Report,
+    /// All is said: call [`Match::finish`].
+    Over,
+}
+
+enum Seating<G: Game> {
+    Peer(Box<Peer<G>>),
+    Client(Box<Client<G>>),
+}
+
+impl<G: Game> Seating<G> {
+    fn seat(&mut self) -> &mut dyn Seat<G> {
+        match self {
+            Seating::Peer(peer) => &mut **peer,
+            Seating::Client(client) => &mut **client,
+        }
+    }
+}
+
+/// A live match on one machine. It drives the very [`Peer`], [`Client`] and [`Server`] that a
+/// simulation does.
+///
+/// Hand it each event with [`Match::receive`], do what [`Match::poll`] asks, and send what
+/// [`Match::transmit`] returns.
+pub struct Match<G: Game> {
+    room: Room<G::Config>,
+    seat: Option<(Seating<G>, Held)>,
+    server: Option<(Server<G>, Held)>,
+    /// A client's own run of the server's inputs.
+    follower: Option<G>,
+    tape: Tape<G>,
+    /// A server's ticks that its clients have not been sent.
+    unsent: Vec<(Vec<G::Input>, u64)>,
+    next_ticks: Nanos,
+    next_alarm: Nanos,
+    /// The first tick at which a client has found itself out of sync with this server.
+    client_desync: Option<Tick>,
+    gone: BTreeSet<PlayerId>,
+    bytes_up: u64,
+    closing: Closing,
+    post: Post,
+    news: Vec<News>,
+}
+
+impl<G: Game> Match<G> {
+    /// The match of a room. With a `folder`, which must exist, it is recorded there.
+    pub fn new(
+        room: Room<G::Config>,
+        now: Nanos,
+        folder: Option<&Path>,
+    ) -> Result<Self, LiveError> {
+        let (setup, settings) = (&room.terms.setup, &room.terms.settings);
+        let (network, has_server) = (terms::network(&room.seats)?, settings.model.has_server());
+        let held = |me| Held::new(me, &network, setup.players, has_server, setup.seed);
+        let seat = |me: PlayerId| {
+            // Peers that share a host's clock would tick in unison, as no real ones do.
+            let mut random = Random::keyed(&[setup.seed, PHASE_STREAM, me.0.into()]);
+            let phase = Nanos(random.between(0, Nanos::per_tick(setup.tick_rate).0 - 1));
+            let seating = match has_server {
+                true => Seating::Client(Box::new(Client::new(setup, settings, me, now)?)),
+                false => {
+                    Seating::Peer(Box::new(Peer::new(setup, settings, me, room.start + phase)?))
+                }
+            };
+            Ok::<_, NetError>((seating, held(Address::Player(me))))
+        };
+        let server = (has_server && !room.is_client())
+            .then(|| Server::new(setup, settings, now, room.start));
+        Ok(Match {
+            seat: room.player().map(seat).transpose()?,
+            server: server.transpose()?.map(|server| (server, held(Address::Server))),
+            follower: room
+                .is_client()
+                .then(|| G::new(setup))
+                .transpose()
+                .map_err(NetError::from)?,
+            tape: Tape::new(&room, folder)?,
+            unsent: Vec::new(),
+            next_ticks: now,
+            next_alarm: now,
+            client_desync: None,
+            gone: BTreeSet::new(),
+            bytes_up: 0,
+            closing: Closing::new(room.partners()),
+            post: Post::new(Report::MAX_BYTES + 1024),
+            news: Vec::new(),
+            room,
+        })
+    }
+
+    /// The room that it is played in.
+    pub fn room(&self) -> &Room<G::Config> {
+        &self.room
+    }
+
+    /// The time of tick 0.
+    pub fn start(&self) -> Nanos {
+        self.room.start
+    }
+
+    /// This machine's seat. A server may have none.
+    pub fn seat(&self) -> Option<&dyn Seat<G>> {
+        self.seat.as_ref().map(|(seating, _)| match seating {
+            Seating::Peer(peer) => &**peer as &dyn Seat<G>,
+            Seating::Client(client) => &**client,
+        })
+    }
+
+    /// The server, if this machine runs it.
+    pub fn server(&self) -> Option<&Server<G>> {
+        self.server.as_ref().map(|(server, _)| server)
+    }
+
+    /// The payload bytes that the seat has sent, and that have reached it before any added loss.
+    pub fn traffic(&self) -> [u64; 2] {
+        [self.bytes_up, self.seat.as_ref().map_or(0, |(_, held)| held.bytes)]
+    }
+
+    /// How many packets the seat and the server have thrown away as malformed or impossible.
+    pub fn refused_packets(&self) -> u64 {
+        let players = PlayerId::all(self.room.terms.setup.players);
+        let by_server = players.filter_map(|player| Some(self.server()?.refusals(player).packets));
+        by_server.sum::<u64>() + self.seat().map_or(0, Seat::refused_packets)
+    }
+
+    /// Does what is due by `now`, and says what the caller should do next.
+    pub fn poll(&mut self, now: Nanos) -> Next {
+        self.closing.advance(now, &self.room, &mut self.post);
+        match self.closing.phase {
+            Phase::Reporting => return Next::Report,
+            Phase::Over => return Next::Over,
+            Phase::Parting { .. } => return Next::Sleep(now + MAX_SLEEP),
+            Phase::Playing | Phase::Collecting { .. } => {}
+        }
+        let never = Nanos(i64::MAX);
+        let (seat, server) =
+            (self.seat().map_or(never, Seat::due), self.server().map_or(never, Server::due));
+        if seat.min(server) > now {
+            Next::Sleep(seat.min(server).min(now + MAX_SLEEP))
+        } else if seat < server {
+            Next::Play
+        } else {
+            self.serve(now).map_or(Next::Sleep(now), Next::Served)
+        }
+    }
+
+    /// Gives the seat its turn: see [`Seat::turn`]. `None` if there was none, as it has failed.
+    pub fn play(&mut self, now: Nanos, input: G::Input, shown: ViewTime) -> Option<Turn> {
+        let (me, (seating, held)) = (self.room.player()?, self.seat.as_mut()?);
+        while let Some((at, from, bytes)) = held.pop(now) {
+            seating.seat().receive(at, from, &bytes);
+        }
+        let mut turn = seating.seat().turn(now, input, shown);
+        // GGRS's word alone ends nothing: one stray packet can raise its alarm.
+        let is_alarmed = matches!(turn, Err(NetError::Desync { .. }));
+        if is_alarmed {
+            turn = seating.seat().turn(now, input, shown);
+        }
+        for packet in seating.seat().transmit().collect::<Vec<_>>() {
+            self.bytes_up += packet.bytes.len() as u64;
+            self.route(now, Address::Player(me), packet);
+        }
+        let turn =
+            turn.map_err(LiveError::from).and_then(|turn| self.follow_peer(&turn).map(|()| turn));
+        if is_alarmed && now >= self.next_alarm {
+            self.next_alarm = now + ALARM_INTERVAL;
+            self.send_checksums();
+        }
+        turn.map_err(|error| self.fail(error)).ok()
+    }
+
+    /// Keeps what a peer has confirmed, and whom it has given up.
+    fn follow_peer(&mut self, turn: &Turn) -> Result<(), LiveError> {
+        let Some((Seating::Peer(peer), _)) = &self.seat else { return Ok(()) };
+        let (end, lost) = (Tick(self.room.terms.ticks), peer.lost());
+        if self.closing.phase == Phase::Playing {
+            for record in turn
+                .confirmed
+                .start
+                .until(turn.confirmed.end.min(end))
+                .filter_map(|tick| peer.record(tick))
+            {
+                self.tape.push(record.inputs, record.after)?;
+            }
+            if self.tape.tick() == end {
+                // GGRS would not compare the last ticks.
+                self.send_checksums();
+                self.closing.end(Ending::Played);
+            }
+        }
+        PlayerId::all(self.room.terms.setup.players)
+            .filter(|player| lost >> player.0 & 1 != 0)
+            .for_each(|player| self.part_with(player));
+        Ok(())
+    }
+
+    fn serve(&mut self, now: Nanos) -> Option<Served> {
+        let (server, held) = self.server.as_mut()?;
+        while let Some((at, from, bytes)) = held.pop(now) {
+            if let Address::Player(from) = from
+                && !self.gone.contains(&from)
+            {
+                server.receive(at, from, &bytes);
+            }
+        }
+        let served = server.turn(now).filter(|_| self.closing.phase == Phase::Playing);
+        let kept = served.and_then(|served| server.record(served.tick)).map(|record| {
+            self.tape
+                .push(record.inputs, record.after)
+                .map(|checksum| self.unsent.push((record.inputs.to_vec(), checksum)))
+        });
+        let players = PlayerId::all(self.room.terms.setup.players);
+        let silent: Vec<_> = players.filter(|player| !server.is_connected(now, *player)).collect();
+        for packet in server.transmit().collect::<Vec<_>>() {
+            self.route(now, Address::Server, packet);
+        }
+        silent.into_iter().for_each(|player| self.part_with(player));
+        let is_last = self.tape.tick() == Tick(self.room.terms.ticks);
+        if is_last || now >= self.next_ticks {
+            self.next_ticks = now + TICKS_INTERVAL;
+            self.send_ticks();
+        }
+        match kept {
+            Some(Err(error)) => self.fail(error),
+            _ if is_last => self.closing.end(Ending::Played),
+            _ => {}
+        }
+        served
+    }
+
+    /// A host's own client is as far from its server as the added lag says.
+    fn route(&mut self, now: Nanos, from: Address, Packet { to, bytes }: Packet) {
+        let (machine, own) = match to {
+            Address::Server => (self.room.host, self.server.as_mut().map(|(_, held)| held)),
+            Address::Player(player) => {
+                (self.room.seats[player.index()].machine, self.seat.as_mut().map(|(_, held)| held))
+            }
+        };
+        match own.filter(|_| machine == self.room.me) {
+            Some(held) => held.push(now, from, &bytes),
+            None => self.post.outbox.push(Outgoing { to: machine, lane: Lane::Game, bytes }),
+        }
+    }
+
+    fn tell_all(&mut self, message: &Control) {
+        self.post.send(self.closing.present.iter().copied(), message);
+    }
+
+    fn send_ticks(&mut self) {
+        if !self.unsent.is_empty() {
+            self.tell_all(&Control::Ticks(codec::to_bytes(&self.unsent)));
+            self.unsent.clear();
+        }
+    }
+
+    fn send_checksums(&mut self) {
+        self.tell_all(&Control::Checksums {
+            newest: self.tape.tick(),
+            checksums: self.tape.checksums(),
+        });
+    }
+
+    /// Goes on without a player, for good.
+    fn part_with(&mut self, player: PlayerId) {
+        if !self.closing.present.remove(&self.room.seats[player.index()].machine) {
+            return;
+        }
+        if self.closing.phase == Phase::Playing {
+            self.gone.insert(player);
+            self.news.push(News::Gone(player));
+        }
+        match (&mut self.server, &mut self.seat) {
+            (Some((server, _)), _) => server.let_go(player),
+            (_, Some((Seating::Peer(peer), _))) => peer.let_go(player),
+            _ => {}
+        }
+    }
+
+    /// Ends the match because the transport has, unless this machine plays alone by now.
+    pub fn lose_transport(&mut self, error: LiveError) {
+        if !self.closing.present.is_empty() {
+            self.fail(error);
+        }
+    }
+
+    fn fail(&mut self, error: LiveError) {
+        if let LiveError::Net(NetError::Silent { .. } | NetError::Dropped { .. })
+        | LiveError::Transport(_) = error
+        {
+            self.closing.present.clear();
+        }
+        self.cut_for_clients();
+        self.closing.end(Ending::Failed(error));
+    }
+
+    /// Leaves the match. The others play on, unless this is their server.
+    pub fn leave(&mut self) {
+        self.cut_for_clients();
+        self.closing.end(if self.server.is_some() { Ending::Cut } else { Ending::Left });
+    }
+
+    fn cut_for_clients(&mut self) {
+        if self.server.is_some() && self.closing.phase == Phase::Playing {
+            self.send_ticks();
+            self.tell_all(&Control::Cut);
+        }
+    }
+
+    /// Gives the others what this machine has seen. It is passed on unread, up to
+    /// [`Report::MAX_BYTES`].
+    pub fn report(&mut self, now: Nanos, bytes: Vec<u8>) {
+        if self.closing.phase == Phase::Reporting {
+            self.closing.report(now, self.room.player(), bytes, &mut self.post);
+        }
+    }
+
+    /// Takes the messages that are waiting to be sent.
+    pub fn transmit(&mut self) -> std::vec::Drain<'_, Outgoing> {
+        self.post.outbox.drain(..)
+    }
+
+    /// Takes what there is to tell the user.
+    pub fn news(&mut self) -> std::vec::Drain<'_, News> {
+        self.news.drain(..)
+    }
+
+    /// Ends the recording, and saves a desync if there was one.
+    pub fn finish(mut self) -> Result<Outcome<G::Input>, LiveError> {
+        let ending = self.closing.ending.unwrap_or(Ending::Left);
+        let desync = match ending {
+            Ending::Desync(tick) => Some(tick),
+            _ => self.client_desync,
+        };
+        let recording = self.tape.finish();
+        let desync =
+            desync.map(|tick| self.tape.save_desync(tick).map(|path| (tick, path))).transpose()?;
+        let server = self
+            .room
+            .terms
+            .settings
+            .model
+            .has_server()
+            .then(|| self.room.player_at(self.room.host));
+        let report = |(player, bytes)| Report { player, is_server: Some(player) == server, bytes };
+        Ok(Outcome {
+            recording: match (recording, &ending) {
+                (Err(_), Ending::Failed(LiveError::Record { .. })) => None,
+                (recording, _) => recording?,
+            },
+            ending,
+            inputs: self.tape.inputs,
+            reports: self.closing.reports.into_iter().map(report).collect(),
+            gone: self.gone.into_iter().collect(),
+            desync,
+        })
+    }
+}

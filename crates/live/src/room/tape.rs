@@ -1,0 +1,126 @@
+//! The confirmed timeline of a live match, as one machine keeps it.
+
+use super::{LiveError, Room};
+use retick_core::recording::{Options, WriteError, Writer};
+use retick_core::{Game, Setup, State, Tick};
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+/// How many of the newest states are kept, so that a desync can be saved at its first tick. GGRS
+/// finds one within its interval and twice its window, unless a checksum is lost.
+const KEPT_STATES: usize = 256;
+
+pub(super) struct Tape<G: Game> {
+    setup: Setup<G::Config>,
+    options: Options,
+    /// Where files go, and whose name they carry.
+    folder: PathBuf,
+    machine: String,
+    /// Every tick's, one after the other.
+    pub inputs: Vec<G::Input>,
+    newest: VecDeque<(G::State, u64)>,
+    recording: Option<(PathBuf, Writer<G>)>,
+}
+
+fn at(path: &Path) -> impl FnOnce(WriteError) -> LiveError {
+    move |cause| LiveError::Record { path: path.to_owned(), cause }
+}
+
+impl<G: Game> Tape<G> {
+    /// With a folder, it records there.
+    pub fn new(room: &Room<G::Config>, folder: Option<&Path>) -> Result<Self, LiveError> {
+        let machine = match room.player() {
+            Some(player) if room.is_client() || !room.terms.settings.model.has_server() => {
+                format!("player-{}", player.0)
+            }
+            _ => "server".to_owned(),
+        };
+        let mut tape = Tape {
+            setup: room.terms.setup.clone(),
+            options: Options::default()
+                .note("model", room.terms.settings.model)
+                .note("played", "live"),
+            folder: folder.map(Path::to_owned).unwrap_or_default(),
+            machine,
+            inputs: Vec::new(),
+            newest: VecDeque::new(),
+            recording: None,
+        };
+        tape.recording = folder.map(|_| tape.create("live")).transpose()?;
+        Ok(tape)
+    }
+
+    /// A writer under the first name that no earlier match has taken.
+    fn create(&self, kind: &str) -> Result<(PathBuf, Writer<G>), LiveError> {
+        let mut names =
+            (1..).map(|nth| self.folder.join(format!("{kind}-{nth}-{}.rtk", self.machine)));
+        let is_free =
+            |path: &PathBuf| !path.exists() && !path.with_extension("partial.rtk").exists();
+        let path = names.find(is_free).expect("a folder does not hold every name");
+        let writer = Writer::create(&path, &self.setup, &self.options).map_err(at(&path))?;
+        Ok((path, writer))
+    }
+
+    /// How many ticks it holds.
+    pub fn tick(&self) -> Tick {
+        Tick((self.inputs.len() / usize::from(self.setup.players)) as u32)
+    }
+
+    /// Adds a tick with the state after it, and returns that state's checksum.
+    pub fn push(&mut self, inputs: &[G::Input], state: &G::State) -> Result<u64, LiveError> {
+        let checksum = state.checksum();
+        self.inputs.extend_from_slice(inputs);
+        if self.newest.len() == KEPT_STATES {
+            self.newest.pop_front();
+        }
+        self.newest.push_back((state.clone(), checksum));
+        if let Some((path, writer)) = &mut self.recording {
+            writer.push(inputs, state, Some(checksum)).map_err(at(path))?;
+        }
+        Ok(checksum)
+    }
+
+    /// Of the newest states, up to that of [`Tape::tick`].
+    pub fn checksums(&self) -> Vec<u64> {
+        self.newest.iter().map(|(_, checksum)| *checksum).collect()
+    }
+
+    fn kept(&self, tick: Tick) -> Option<&(G::State, u64)> {
+        let age = self.tick().0.checked_sub(tick.0)? as usize;
+        self.newest.get(self.newest.len().checked_sub(age + 1)?)
+    }
+
+    /// The first state at which another machine's [`Tape::checksums`] are not this one's.
+    pub fn first_difference(&self, newest: Tick, checksums: &[u64]) -> Option<Tick> {
+        if checksums.len() != KEPT_STATES.min(newest.0 as usize) {
+            return None;
+        }
+        let ticks = (newest.back(checksums.len() as u32) + 1).until(newest + 1);
+        let differs = |(tick, theirs): &(Tick, &u64)| {
+            self.kept(*tick).is_some_and(|(_, ours)| ours != *theirs)
+        };
+        ticks.zip(checksums).find(differs).map(|(tick, _)| tick)
+    }
+
+    /// Writes the match up to the state of `tick`. A recording ends with a whole state, so two that
+    /// end on the tick of a desync show its fields, whichever build reads them.
+    pub fn save_desync(&self, tick: Tick) -> Result<PathBuf, LiveError> {
+        let (path, mut writer) = self.create("desync")?;
+        for inputs in self.inputs.chunks(self.setup.players.into()).take(tick.0 as usize) {
+            match self.kept(writer.tick() + 1) {
+                Some((state, checksum)) => writer.push(inputs, state, Some(*checksum)),
+                None => writer.play(inputs),
+            }
+            .map_err(at(&path))?;
+        }
+        writer.finish().map_err(at(&path))?;
+        Ok(path)
+    }
+
+    /// Ends the recording, if there is one.
+    pub fn finish(&mut self) -> Result<Option<PathBuf>, LiveError> {
+        let Some((path, writer)) = self.recording.take() else { return Ok(None) };
+        writer.finish().map_err(at(&path))?;
+        Ok(Some(path))
+    }
+}
