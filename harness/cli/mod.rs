@@ -3,10 +3,14 @@
 mod compare;
 mod diff;
 mod fuzz;
+mod host;
+mod join;
+mod live;
 mod merge;
 mod output;
 mod play;
 mod replay;
+mod signal;
 
 use clap::{Parser, Subcommand};
 
@@ -29,6 +33,9 @@ enum Command {
     Replay(replay::Args),
     Diff(diff::Args),
     Play(play::Args),
+    Host(Box<host::Args>),
+    Join(Box<join::Args>),
+    Signal(signal::Args),
 }
 
 /// How a subcommand that ran to its end came out.
@@ -50,6 +57,9 @@ impl Cli {
             Command::Replay(args) => args.run(),
             Command::Diff(args) => args.run(),
             Command::Play(args) => args.run(),
+            Command::Host(args) => args.run(),
+            Command::Join(args) => args.run(),
+            Command::Signal(args) => args.run(),
         }
     }
 }

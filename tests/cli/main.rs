@@ -3,6 +3,7 @@
 mod compare;
 mod diff;
 mod golden;
+mod live;
 mod play;
 mod html;
 mod recorded;

@@ -7,6 +7,7 @@
 //! Bots use fixed point only, so a match is the same on every machine. Floats begin with the
 //! statistics.
 
+mod audit;
 mod bot;
 mod ledger;
 mod measure;
@@ -18,6 +19,7 @@ mod scenario;
 mod statistics;
 mod tally;
 
+pub use audit::{Testimony, audit};
 pub use bot::{Role, Skill, UnknownSkill};
 pub use ledger::{Cause, Final, Ledger, Outcome, Row, Seen, Shot, Sighting};
 pub use metrics::{Better, METRICS, Metric, Unit};

@@ -9,10 +9,12 @@ mod point;
 mod report;
 mod shards;
 mod table;
+mod twin;
 mod verdict;
 mod work;
 
 pub use args::Args;
+pub use twin::Twin;
 
 use super::merge::{Named, Shard};
 use super::{Verdict, output};

@@ -20,7 +20,7 @@ macro_rules! builtin {
 const BUILTIN: &[(&str, &str)] = builtin!["strafe-duel",];
 
 /// What is played, whatever the network.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Scenario {
     /// What reports call it.
@@ -38,8 +38,10 @@ pub struct Scenario {
     /// The skill of the bots whose seat names none.
     pub skill: Skill,
     /// Never empty. Where there are more players, the list starts again.
+    #[serde(deserialize_with = "some_seats")]
     seats: Vec<SeatSpec>,
     /// The tuning's keys that are not at their defaults, for more to be laid over.
+    #[serde(skip)]
     overrides: toml::Table,
 }
 
@@ -172,6 +174,11 @@ impl Scenario {
         (self.config.clone(), self.players, self.duration, self.skill, self.seats.clone())
             .checksum()
     }
+}
+
+fn some_seats<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<SeatSpec>, D::Error> {
+    let seats = Some(Vec::deserialize(from)?).filter(|seats| !seats.is_empty());
+    seats.ok_or_else(|| serde::de::Error::custom("a scenario has no seats"))
 }
 
 fn level(name: &str, folder: &Path, tuning: &Tuning) -> Result<Level, FileError> {

@@ -43,7 +43,8 @@ impl<C> Terms<C> {
         Terms { setup, settings, ticks, lag: AddedLag::default(), brief: Vec::new() }
     }
 
-    pub(super) fn validate<G: Game<Config = C>>(&self) -> Result<(), LiveError> {
+    /// Checks that `G` can be played on these terms.
+    pub fn validate<G: Game<Config = C>>(&self) -> Result<(), LiveError> {
         self.settings.validate(self.setup.players, self.setup.tick_rate)?;
         self.lag.link()?;
         if !(1..=Self::MAX_SECONDS * self.setup.tick_rate).contains(&self.ticks) {

@@ -6,7 +6,7 @@ use retick_live::room::{Ending, Lane};
 use retick_net::Model;
 
 /// Garbage, or a message that some machine has really sent: as it was, cut, changed or blown up.
-fn mischief(scene: &Scene, random: &mut Random) -> (Lane, Vec<u8>) {
+fn mischief(scene: &Scene, random: &mut Random, forges: bool) -> (Lane, Vec<u8>) {
     let (_, real) = &scene.sent[random.below(scene.sent.len() as u64) as usize];
     let (mut bytes, at) = (real.bytes.clone(), random.below(real.bytes.len() as u64) as usize);
     let mut byte = |small| random.below(if small { 16 } else { 256 }) as u8;
@@ -15,7 +15,7 @@ fn mischief(scene: &Scene, random: &mut Random) -> (Lane, Vec<u8>) {
         1..=3 => bytes.truncate(at),
         4..=6 => bytes = (0..byte(true)).map(|_| byte(true)).collect(),
         7 => bytes = (0..byte(false)).map(|_| byte(false)).collect(),
-        8..=12 => bytes[at] = byte(at % 2 == 0),
+        8..=12 if forges => bytes[at] = byte(at % 2 == 0),
         _ => {}
     }
     (if byte(true) == 0 { Lane::Control } else { real.lane }, bytes)
@@ -25,20 +25,27 @@ fn mischief(scene: &Scene, random: &mut Random) -> (Lane, Vec<u8>) {
 fn garbage_cut_oversized_and_replayed_messages_move_no_other_player() {
     for seed in 0..60 {
         let (model, mut random) = (Model::ALL[seed as usize % 4], Random::keyed(&[seed]));
+        let forges = seed >= 32;
         let folder = tempfile::tempdir().unwrap();
         let mut scene = Scene::full(terms(model, 3, 240));
         scene.folder = Some(folder.path().into());
         scene.run_for(ms(600));
         for _ in 0..2000 {
-            let (lane, bytes) = mischief(&scene, &mut random);
+            let (lane, bytes) = mischief(&scene, &mut random, forges);
             (0..2).for_each(|to| scene.send(2, to, lane, bytes.clone()));
             scene.run_for(ms(2));
         }
         scene.run();
         for machine in 0..2 {
             let outcome = scene.outcome(machine);
-            assert!(matches!(outcome.ending, Ending::Played), "seed {seed}: {:?}", outcome.ending);
-            assert_eq!(outcome.inputs, scene.outcome(0).inputs, "seed {seed}");
+            match outcome.ending {
+                Ending::Played => {
+                    assert_eq!(outcome.inputs, scene.outcome(0).inputs, "seed {seed}")
+                }
+                // A peer's well-formed lie about its input or its checksum is a desync like any other.
+                Ending::Desync(_) if forges && !model.has_server() => {}
+                ref ending => panic!("seed {seed}: {ending:?}"),
+            }
             assert!(
                 outcome.inputs.chunks(3).skip(1).all(|inputs| inputs[..2] == [1, 2]),
                 "seed {seed}"
@@ -54,7 +61,7 @@ fn a_machine_without_a_seat_cannot_speak_for_any() {
         scene.run_for(ms(600));
         let mut random = Random::keyed(&[1]);
         for _ in 0..2000 {
-            let (lane, bytes) = mischief(&scene, &mut random);
+            let (lane, bytes) = mischief(&scene, &mut random, true);
             (0..2).for_each(|to| scene.send(9, to, lane, bytes.clone()));
             scene.run_for(ms(2));
         }

@@ -1,0 +1,104 @@
+//! The ledger of a match that was played elsewhere, from its inputs and what its machines saw.
+
+use crate::measure::Score;
+use crate::{Ledger, MatchSpec, Player, Row, Sighting, Tally};
+use retick_core::{Game, PlayerId, SetupError, Tick};
+use retick_net::{Served, TickRecord};
+use retick_shooter::{Arena, Event, Input, RoundEvent, Shooter};
+use serde::{Deserialize, Serialize};
+
+/// All that one player's machine has for the ledger of a whole match.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Testimony {
+    sightings: Vec<Sighting>,
+    /// It has every sighting before this tick.
+    until: Tick,
+    /// What the machine has counted.
+    pub tally: Tally,
+}
+
+impl Testimony {
+    /// Takes down what a player's last turn has brought.
+    pub fn hear(&mut self, player: &Player) {
+        self.sightings.extend_from_slice(player.sightings());
+        self.until = player.picture().tick;
+    }
+
+    /// Gives up its later half, for one that is too long to send.
+    pub fn halve(&mut self) {
+        let half = self.sightings.len() / 2;
+        self.until = self.sightings.get(half).map_or(Tick(0), |first_lost| first_lost.tick);
+        self.sightings.truncate(half);
+    }
+
+    /// Whether a machine of that player could have given it.
+    fn is_possible(&self, shooter: PlayerId) -> bool {
+        let is_own = |sighting: &Sighting| {
+            sighting.shooter == shooter
+                && sighting.predicted_from <= sighting.tick
+                && sighting.seen.is_none_or(|seen| seen.shot.tick == sighting.tick)
+        };
+        self.sightings.iter().all(is_own) && self.sightings.is_sorted_by(|a, b| a.tick < b.tick)
+    }
+}
+
+/// Each player's counts, as [`Match::play`](crate::Match::play) gives them, but for the peeks and
+/// the server's refusals.
+///
+/// `inputs` has one for each player, tick after tick. `served` has, in order, the ticks on which a
+/// server ran a late input or moved a stamp. Of a shot that no testimony covers, only the damage counts.
+pub fn audit(
+    spec: &MatchSpec,
+    inputs: &[Input],
+    served: &[Served],
+    testimonies: &[Option<Testimony>],
+) -> Result<Vec<Tally>, SetupError> {
+    let setup = spec.setup();
+    let (mut game, arena) = (Shooter::new(&setup)?, Arena::new(&setup.config, setup.tick_rate)?);
+    let mut ledger = Ledger::new(arena, &spec.settings, setup.players);
+    let (mut tallies, mut covered) = (Vec::<Tally>::new(), Vec::new());
+    for id in PlayerId::all(setup.players) {
+        let testimony = testimonies.get(id.index()).cloned().flatten();
+        let Testimony { sightings, until, tally } =
+            testimony.filter(|told| told.is_possible(id)).unwrap_or_default();
+        ledger.hear(id, sightings, Tick(u32::MAX));
+        covered.push(until);
+        tallies.push(tally);
+    }
+
+    let count = |row: &Row, score: &Score, tallies: &mut [Tally]| {
+        let tally = &mut tallies[row.shooter.index()];
+        if row.tick() < covered[row.shooter.index()] {
+            row.count(tally);
+            score.count_row(row, tally);
+        } else {
+            tally.damage += row.last.map_or(0, |last| i64::from(last.damage));
+        }
+    };
+    let mut score = Score::default();
+    let (mut before, mut events, mut rows) = (game.save(), Vec::new(), Vec::new());
+    let mut served = served.iter().copied().peekable();
+    for (tick, inputs) in (0..).map(Tick).zip(inputs.chunks_exact(setup.players.into())) {
+        events.clear();
+        game.step(inputs, &mut events);
+        let after = game.save();
+        let record = TickRecord::new(tick, &before, inputs, &events, &after);
+        let served = served.next_if(|served| served.tick == tick);
+        ledger.confirm(&record, served);
+        score.count_tick(&record, served, &mut tallies);
+        ledger.settle(&mut rows);
+        rows.drain(..).for_each(|row| count(&row, &score, &mut tallies));
+        score.forget_before(ledger.settled());
+        if events
+            .iter()
+            .any(|event| matches!(event, Event::Round { what: RoundEvent::MatchWon(_), .. }))
+        {
+            break;
+        }
+        before = after;
+    }
+    ledger.finish(&mut rows);
+    rows.iter().for_each(|row| count(row, &score, &mut tallies));
+    Ok(tallies)
+}

@@ -1,0 +1,141 @@
+//! `retick host`: offers a live match, and plays in it.
+
+use super::compare::Twin;
+use super::live::{self, Brief, LagArgs, ListenArgs, Machine, MachineArgs};
+use super::{Verdict, output};
+use anyhow::ensure;
+use retick_live::room::{Host, Terms};
+use retick_net::Model;
+use retick_shooter::Shooter;
+use std::ffi::OsString;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+const EXAMPLES: &str = "\
+Examples:
+  retick host --model rollback --listen 0.0.0.0      # then elsewhere: retick join ws://HOST:3536
+  retick host --players 4 --dedicated --seconds 300 --record matches
+  retick host --bot --rtt 80 --jitter 10 --loss 1";
+
+/// Offer a live match over WebRTC, and play in it once every seat is taken
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, allow_negative_numbers = true)]
+pub struct Args {
+    /// rollback, rollback-lagcomp, rewind or no-rewind
+    #[arg(long, value_name = "NAME", default_value = "rewind")]
+    model: Model,
+    /// Seats in the match, 2 to 10 [default: the scenario's]
+    #[arg(long, value_name = "N")]
+    players: Option<u8>,
+    /// How long the match lasts, up to 3600 [default: the scenario's]
+    #[arg(long, value_name = "S")]
+    seconds: Option<f64>,
+    /// A built-in scenario, or a scenario file [default: that of `retick compare`]
+    #[arg(long, value_name = "NAME|FILE")]
+    scenario: Option<OsString>,
+    /// A built-in level, or a level file [default: the scenario's]
+    #[arg(long, value_name = "NAME|FILE")]
+    level: Option<OsString>,
+    /// A file that overrides the game's tuning
+    #[arg(long, value_name = "FILE")]
+    tuning: Option<OsString>,
+    /// The bots' skill: novice, average, expert or perfect [default: the scenario's]
+    #[arg(long, value_name = "NAME")]
+    skill: Option<OsString>,
+    /// The root of the spread, the bots' choices and the added lag
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Be the server only, and take no seat
+    #[arg(long, conflicts_with = "bot")]
+    dedicated: bool,
+    /// Game steps per second [default: 60]
+    #[arg(long, value_name = "HZ", help_heading = "Netcode")]
+    tick_rate: Option<u32>,
+    /// Peers: ticks between a key press and its effect [default: 0]
+    #[arg(long, value_name = "TICKS", help_heading = "Netcode")]
+    input_delay: Option<u32>,
+    /// Server: snapshots per second [default: the tick rate]
+    #[arg(long, value_name = "HZ", help_heading = "Netcode")]
+    snapshot_rate: Option<u32>,
+    /// Use this matchbox server's room, and start none
+    #[arg(long, value_name = "ws://HOST:PORT/ROOM", value_parser = live::room_url)]
+    #[arg(conflicts_with_all = ["port", "listen"], help_heading = "Signalling")]
+    signal: Option<String>,
+
+    #[command(flatten)]
+    machine: MachineArgs,
+    #[command(flatten, next_help_heading = "Signalling")]
+    listen: ListenArgs,
+    #[command(flatten, next_help_heading = "Added to every player's link")]
+    lag: LagArgs,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Verdict> {
+        let (twin, spec) = Twin::plan(self.twin_flags())?;
+        ensure!(
+            spec.scenario.has_equal_links(),
+            "the scenario gives a seat extra lag, which in a live match is `retick join --rtt`"
+        );
+        let mut terms = Terms::new(spec.setup(), spec.settings.clone(), spec.ticks());
+        terms.lag = self.lag.added().unwrap_or_default();
+        terms.brief = Brief::write(&twin, &spec)?;
+        terms.validate::<Shooter>()?;
+        let model = self.model;
+        ensure!(
+            model.has_server() || !self.dedicated,
+            "`{model}` has no server, so its host must play"
+        );
+
+        let machine = Machine::new(self.machine)?;
+        let server = self.signal.is_none().then(|| live::listen(&self.listen)).transpose()?;
+        let [own_url, public_url] = match (&server, self.signal) {
+            (Some((_, address)), _) => urls(*address),
+            (None, url) => [url.clone(), url].map(Option::unwrap_or_default),
+        };
+        let transport = machine.connect(&own_url)?;
+        let lobby = Host::new::<Shooter>(transport.id(), terms, !self.dedicated)?;
+        output::note(format_args!("Others join with: retick join {public_url}"));
+        machine.play(transport, lobby, !self.dedicated)
+    }
+
+    fn twin_flags(&self) -> impl Iterator<Item = OsString> {
+        fn text(value: Option<impl ToString>) -> Option<OsString> {
+            value.map(|value| value.to_string().into())
+        }
+        let flags = [
+            ("--models=", text(Some(self.model))),
+            ("--players=", text(self.players)),
+            ("--seconds=", text(self.seconds)),
+            ("--scenario=", self.scenario.clone()),
+            ("--level=", self.level.clone()),
+            ("--tuning=", self.tuning.clone()),
+            ("--skill=", self.skill.clone()),
+            ("--seed=", text(Some(self.seed))),
+            ("--tick-rate=", text(self.tick_rate)),
+            ("--input-delay=", text(self.input_delay)),
+            ("--snapshot-rate=", text(self.snapshot_rate)),
+            ("--rtt=", text(self.lag.rtt.or(Some(0.0)))),
+            ("--jitter=", text(self.lag.jitter)),
+            ("--loss=", text(self.lag.loss)),
+        ];
+        flags
+            .into_iter()
+            .filter_map(|(flag, value)| Some([flag.into(), value?].into_iter().collect()))
+    }
+}
+
+/// How this process reaches its own signalling server, and how others do.
+fn urls(address: SocketAddr) -> [String; 2] {
+    let port = address.port();
+    match address {
+        _ if !address.ip().is_unspecified() => {
+            [format!("ws://{address}"), format!("ws://{address}")]
+        }
+        SocketAddr::V4(_) => {
+            [format!("ws://{}:{port}", Ipv4Addr::LOCALHOST), format!("ws://THIS-MACHINE:{port}")]
+        }
+        SocketAddr::V6(_) => {
+            [format!("ws://[{}]:{port}", Ipv6Addr::LOCALHOST), format!("ws://THIS-MACHINE:{port}")]
+        }
+    }
+}

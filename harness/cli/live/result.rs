@@ -1,0 +1,136 @@
+//! What each machine reports at the end of a live match, and the table that all make of it.
+
+use super::Brief;
+use crate::cli::{Verdict, output};
+use retick_compare::{Player, Testimony, audit};
+use retick_core::text::printable;
+use retick_core::{Nanos, PlayerId, codec};
+use retick_live::room::{Ending, Outcome, Report};
+use retick_net::Served;
+use retick_shooter::Input;
+use serde::{Deserialize, Serialize};
+
+/// One machine's report.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Account {
+    testimony: Testimony,
+    /// On a server, the ticks on which not every input ran as it was given.
+    served: Vec<Served>,
+}
+
+impl Account {
+    pub fn hear(&mut self, player: &Player) {
+        self.testimony.hear(player);
+    }
+
+    pub fn served(&mut self, served: Served) {
+        self.served.extend((served.late | served.stamps_refused != 0).then_some(served));
+    }
+
+    /// Its bytes, cut to what may be sent.
+    pub fn close(
+        &mut self,
+        player: Option<&Player>,
+        [bytes_up, bytes_down]: [u64; 2],
+        played: Nanos,
+    ) -> Vec<u8> {
+        let tally = &mut self.testimony.tally;
+        *tally = player.map(|player| player.tally().clone()).unwrap_or_default();
+        (tally.bytes_up, tally.bytes_down) = (bytes_up as i64, bytes_down as i64);
+        tally.played_micros = played.0.max(0) / 1000;
+        loop {
+            let bytes = codec::to_bytes(self);
+            if bytes.len() <= Report::MAX_BYTES {
+                return bytes;
+            }
+            self.testimony.halve();
+            self.served.truncate(self.served.len() / 2);
+        }
+    }
+}
+
+/// How well this process kept up.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Pace {
+    pub turns: u64,
+    /// Turns that began more than half a tick after they were due.
+    pub late_turns: u64,
+    pub refused_packets: u64,
+}
+
+pub fn print(
+    brief: Brief,
+    me: Option<PlayerId>,
+    outcome: Outcome<Input>,
+    pace: Pace,
+    json: bool,
+) -> anyhow::Result<Verdict> {
+    let players = brief.spec.scenario.players;
+    let ticks = outcome.inputs.len() / usize::from(players);
+    if let Some(path) = &outcome.recording {
+        output::note(format_args!(
+            "Recorded {ticks} ticks to {}",
+            printable(&path.to_string_lossy())
+        ));
+    }
+    if let Some((tick, path)) = &outcome.desync {
+        output::note(format_args!(
+            "desync: the machines differ at tick {tick}. Run `retick diff` on {} and the file that the other side has saved.",
+            printable(&path.to_string_lossy())
+        ));
+    }
+    let ending = match outcome.ending {
+        Ending::Failed(error) => return Err(error.into()),
+        Ending::Desync(_) => return Ok(Verdict::Mismatch),
+        Ending::Played => "played to its end",
+        Ending::Cut => "ended early by its server",
+        _ => "left early",
+    };
+
+    let (mut testimonies, mut served) = (vec![None; players.into()], Vec::new());
+    for report in &outcome.reports {
+        let Ok(account) = codec::from_bytes::<Account>(&report.bytes) else { continue };
+        if report.is_server {
+            served = account.served;
+        }
+        if let Some(player) = report.player {
+            testimonies[player.index()] = Some(account.testimony);
+        }
+    }
+    let unheard: Vec<_> =
+        PlayerId::all(players).filter(|player| testimonies[player.index()].is_none()).collect();
+    let tallies = audit(&brief.spec, &outcome.inputs, &served, &testimonies)?;
+    let twin = printable(brief.twin.command()).into_owned();
+    let mut reported = brief.twin.report(tallies)?;
+    if json {
+        reported.json["kind"] = "live".into();
+        reported.json["live"] = serde_json::json!({
+            "player": me, "ending": ending, "ticks": ticks, "gone": outcome.gone, "unheard": unheard,
+            "recording": outcome.recording.map(|path| path.to_string_lossy().into_owned()), "pace": pace,
+        });
+        output::print_json(&reported.json)?;
+    } else {
+        output::print(format_args!(
+            "Live     {ticks} ticks, {ending}. The link below is what the host added to the real one."
+        ))?;
+        output::print(format_args!("Twin     {twin}"))?;
+        if pace.turns > 0 {
+            output::print(format_args!(
+                "Pace     {} of this machine's {} turns were over half a tick late",
+                pace.late_turns, pace.turns
+            ))?;
+        }
+        for player in &unheard {
+            output::print(format_args!(
+                "Warning  the machine of {player} has not reported, so their shots are left out"
+            ))?;
+        }
+        output::print(reported.table.trim_end())?;
+    }
+    // A ledger rests on every machine's word, and on the server's above all.
+    let is_whole = unheard.is_empty() && outcome.gone.is_empty();
+    for fault in reported.faults.iter().filter(|_| is_whole) {
+        output::note(format_args!("warning: {fault}"));
+    }
+    Ok(if outcome.desync.is_some() { Verdict::Mismatch } else { Verdict::Fine })
+}
