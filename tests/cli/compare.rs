@@ -89,6 +89,7 @@ fn bad_flags_and_files_get_exit_2_with_the_cause() {
         ("--players 99", &["--players", "2 to 10"]),
         ("--models rewnd", &["unknown model `rewnd`", "did you mean `rewind`"]),
         ("--scenario strafe-dule", &["did you mean `strafe-duel`"]),
+        ("--models rewind,rewind --record unused", &["rewind twice"]),
         ("--snapshot-rate 61", &["snapshot rate of 61 Hz"]),
         ("--input-delay 40 --prediction-window 40", &["80 ticks", "62"]),
         ("--csv /no/such/folder/a.csv", &["/no/such/folder/a.csv"]),

@@ -134,6 +134,15 @@ impl Study {
             points,
         };
         plan.check()?;
+        let is_repeated =
+            |model: &Model| plan.models.iter().filter(|other| *other == model).count() > 1;
+        if let Some(model) =
+            plan.models.iter().find(|model| args.output.record.is_some() && is_repeated(model))
+        {
+            anyhow::bail!(
+                "--models names {model} twice, and --record has one file for each of its matches"
+            );
+        }
         let study = Study { plan, scenario, networks };
         for point in &study.plan.points {
             for &model in &study.plan.models {

@@ -96,8 +96,7 @@ fn play_match(
     Ok((game.tallies(), shots))
 }
 
-/// `rewind-007.rtk`, or in a sweep `point2-rewind-007.rtk`. A model that is listed twice plays the
-/// same match twice, and writes the same file.
+/// `rewind-007.rtk`, or in a sweep `point2-rewind-007.rtk`.
 fn file_name(plan: &Plan, unit: Unit, model: Model) -> String {
     let point = if plan.points.len() > 1 { format!("point{}-", unit.point) } else { String::new() };
     format!("{point}{model}-{:03}.rtk", unit.index + 1)
