@@ -1,17 +1,23 @@
 //! Bots. Each sees only its own machine's [`Picture`], so it aims at what a human there would.
 
 mod aim;
+mod fighter;
+mod pain;
+mod showcase;
 mod skill;
 mod strafe;
+mod way;
 
 pub use skill::{Skill, UnknownSkill};
 
 use crate::{Picture, Scenario};
 use aim::Aim;
+use fighter::Fighter;
 use retick_core::Random;
 use retick_math::{Fixed, Vec3};
 use retick_shooter::{Arena, Buttons, Input, Look};
 use serde::{Deserialize, Serialize};
+use showcase::{Escaper, Rider, Smoker, WallRunner};
 use strafe::Strafe;
 
 /// Keeps the bots' draws apart from all others of the same seed.
@@ -31,6 +37,16 @@ pub enum Role {
     Turret,
     /// Does nothing.
     Dummy,
+    /// Plays the whole game, on any level.
+    Fighter,
+    /// Runs to and fro on the nearest wall, and never fires.
+    WallRunner,
+    /// Strafes, teleports or recalls when it is hit, and never fires.
+    Escaper,
+    /// Stands on the nearest platform, and never fires.
+    Rider,
+    /// A duelist that puts smoke between itself and its enemy, and fires into it.
+    Smoker,
 }
 
 /// What a bot has to go on in one frame.
@@ -74,13 +90,19 @@ impl Bot {
         let strafe = |moves, fires| {
             Box::new(Strafe::new(arena, seat, first.me.position, random(1), moves, fires))
         };
+        let (home, skill) = (first.me.position, seat.skill.unwrap_or(scenario.skill));
         let behaviour: Box<dyn Behaviour> = match seat.role {
             Role::Duelist => strafe(true, true),
             Role::Strafer => strafe(true, false),
             Role::Turret => strafe(false, true),
             Role::Dummy => strafe(false, false),
+            Role::Fighter => Box::new(Fighter::new(arena, seat, skill, random(1))),
+            Role::WallRunner => Box::new(WallRunner::new(arena, home, random(1))),
+            Role::Escaper => Box::new(Escaper::new(arena, home, skill, strafe(true, false))),
+            Role::Rider => Box::new(Rider(arena.clone())),
+            Role::Smoker => Box::new(Smoker::new(arena, strafe(true, true))),
         };
-        let aim = Aim::new(arena, seat.skill.unwrap_or(scenario.skill), random(0));
+        let aim = Aim::new(arena, skill, random(0));
         Bot { aim, behaviour, look: first.me.imposed_look, imposed_looks: first.me.imposed_looks }
     }
 

@@ -17,7 +17,8 @@ macro_rules! builtin {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),*] };
 }
 
-const BUILTIN: &[(&str, &str)] = builtin!["strafe-duel",];
+const BUILTIN: &[(&str, &str)] =
+    builtin!["strafe-duel", "wall-runner", "escape", "platform-rider", "smoke", "rounds",];
 
 /// What is played, whatever the network.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,78 @@
+//! A fight in the open: counter-strafe, fire a burst, sidestep, and again.
+
+use crate::Picture;
+use crate::bot::way::walk;
+use crate::bot::{Action, draw};
+use crate::scenario::SeatSpec;
+use retick_core::{Random, Tick};
+use retick_math::{Fixed, Vec3, fx};
+use retick_shooter::{Arena, Buttons, Look};
+
+/// Below this share of the top speed a player counts as stopped.
+const STOPPED_PACE: Fixed = fx!(0.25);
+/// How much a bot's route counts in a sidestep, beside the dodge.
+const ADVANCE: Fixed = fx!(0.7);
+
+#[derive(Clone, Copy)]
+enum Step {
+    Stop,
+    Burst { until: Tick },
+    Sidestep { until: Tick, rightward: bool },
+}
+
+pub(super) struct Gunfight {
+    arena: Arena,
+    seat: SeatSpec,
+    random: Random,
+    step: Step,
+}
+
+impl Gunfight {
+    pub fn new(arena: &Arena, seat: &SeatSpec, random: Random) -> Gunfight {
+        Gunfight { arena: arena.clone(), seat: seat.clone(), random, step: Step::Stop }
+    }
+
+    /// The next fight starts with a stop.
+    pub fn end(&mut self) {
+        self.step = Step::Stop;
+    }
+
+    /// Each sidestep also gains ground along `heading`, so that two bots who see only a sliver of
+    /// each other do not shoot at their cover for ever.
+    pub fn act(&mut self, picture: &Picture, aim: Look, heading: Vec3) -> Action {
+        let (me, now) = (&picture.me, picture.tick);
+        let slow = self.arena.tuning().movement.top_speed * STOPPED_PACE;
+        let right = Vec3::from_yaw(aim.yaw()).right();
+        self.step = match self.step {
+            step @ (Step::Burst { until } | Step::Sidestep { until, .. }) if now < until => step,
+            Step::Burst { .. } => self.sidestep(now, heading.dot(right)),
+            _ if me.reloading.is_some() => self.sidestep(now, heading.dot(right)),
+            _ if me.velocity.length_squared() < slow * slow => self.burst(now),
+            _ => Step::Stop,
+        };
+        match self.step {
+            Step::Stop => walk(-me.velocity, aim),
+            Step::Burst { .. } => Action { buttons: Buttons::FIRE, look: aim },
+            Step::Sidestep { rightward, .. } => {
+                walk(heading * ADVANCE + if rightward { right } else { -right }, aim)
+            }
+        }
+    }
+
+    fn burst(&mut self, now: Tick) -> Step {
+        let [fewest, most] = self.seat.burst_shots;
+        let shots = self.random.between(fewest.into(), most.into());
+        let seconds = self.arena.tuning().rifle.interval * (shots - 1);
+        Step::Burst { until: now + self.arena.ticks(seconds) + 1 }
+    }
+
+    /// `lean` is how far to the right its way lies, from -1 to 1.
+    fn sidestep(&mut self, now: Tick, lean: Fixed) -> Step {
+        let [shortest, longest] = self.seat.strafe_seconds;
+        let until = now + self.arena.ticks(draw(&mut self.random, shortest, longest));
+        Step::Sidestep {
+            until,
+            rightward: draw(&mut self.random, fx!(-1), fx!(1)) < lean * ADVANCE,
+        }
+    }
+}

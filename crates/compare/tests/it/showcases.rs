@@ -1,0 +1,109 @@
+//! The scenarios that each put one mechanic under fire.
+
+use crate::scene::{causes, clean, rough};
+use crate::story::{Story, builtin};
+use retick_compare::{Cause, Row};
+use retick_core::PlayerId;
+use retick_math::{fx, vec3};
+use retick_net::Model;
+use retick_shooter::{Ability, Event, PlayerView};
+
+/// A match under each model on a clean and on a rough link, each with a ledger that adds up.
+fn stories(name: &str) -> impl Iterator<Item = (String, Story)> {
+    let links = |&model| [("clean", clean(80)), ("rough", rough(150))].map(|link| (model, link));
+    Model::ALL.iter().flat_map(links).map(move |(model, (kind, link))| {
+        let what = format!("{name} under {model} on a {kind} link");
+        let story = Story::of(&builtin(name, model, link));
+        story.assert_adds_up(&what);
+        (what, story)
+    })
+}
+
+/// Player 0's shots that went off while player 1 was like this.
+fn shots_at(story: &Story, is: impl Fn(&PlayerView) -> bool) -> Vec<&Row> {
+    let shots = story.rows.iter().filter(|row| row.shooter == PlayerId(0));
+    shots.filter(|row| is(&story.views[row.tick().0 as usize][1])).collect()
+}
+
+#[test]
+fn the_wall_runner_is_shot_at_on_the_wall_and_leaves_it_both_ways() {
+    for (what, story) in stories("wall-runner") {
+        assert!(shots_at(&story, |target| target.status.wall_running).len() > 20, "{what}");
+        assert!(story.uses(Ability::WallJump) > 0 && story.uses(Ability::LateJump) > 0, "{what}");
+    }
+}
+
+#[test]
+fn the_escaper_teleports_and_recalls_under_fire() {
+    for (what, story) in stories("escape") {
+        let uses = [Ability::Teleport, Ability::Recall].map(|ability| story.uses(ability));
+        assert!(uses.iter().all(|count| *count > 0), "{what}: {uses:?}");
+    }
+}
+
+#[test]
+fn an_escape_saves_its_player_from_a_rewound_shot_only_when_the_setting_says_so() {
+    for escapes in [false, true] {
+        let mut spec = builtin("escape", Model::Rewind, clean(250));
+        spec.scenario.config.tuning.rewind.escapes = escapes;
+        spec.scenario.duration = spec.scenario.duration * 8;
+        let story = Story::of(&spec);
+        story.assert_adds_up(escapes);
+        assert_eq!(causes(&story.tally).contains(&Cause::TargetEscaped), escapes);
+    }
+}
+
+#[test]
+fn the_rider_is_shot_at_on_its_platform() {
+    for (what, story) in stories("platform-rider") {
+        assert!(shots_at(&story, |target| target.platform.is_some()).len() > 40, "{what}");
+    }
+}
+
+#[test]
+fn lag_compensation_hits_a_rider_where_the_shooter_saw_them() {
+    // A ferry, and one that climbs as it goes.
+    for travel in [vec3!(12, 0, 0), vec3!(8, 4, 0)] {
+        for model in [Model::Rewind, Model::RollbackLagcomp, Model::NoRewind] {
+            let mut spec = builtin("platform-rider", model, clean(200));
+            spec.scenario.config.tuning.player.health = 1_000_000;
+            spec.scenario.config.level.platforms[0].travel = travel;
+            let story = Story::of(&spec);
+            let shots = shots_at(&story, |target| target.platform.is_some());
+            let aimed_at = |row: &Row| row.seen.unwrap().aimed_at;
+            let hit = |row: &Row| row.last.unwrap().shot.hit.map(|hit| hit.target);
+            assert!(shots.iter().filter(|row| aimed_at(row).is_some()).count() > 10, "{model}");
+            let as_seen = shots.iter().all(|row| row.outcome.agrees() && aimed_at(row) == hit(row));
+            assert_eq!(as_seen, model != Model::NoRewind, "{model} along {travel:?}");
+        }
+    }
+}
+
+#[test]
+fn smoke_comes_and_goes_between_the_duelists_and_is_fired_into() {
+    for (what, story) in stories("smoke") {
+        assert!(story.uses(Ability::DarkCover) >= 4 && story.kills() > 0, "{what}");
+        // A hit that was on nobody in the picture went through smoke: nothing else hides anyone here.
+        let seen = story.rows.iter().filter_map(|row| row.seen);
+        let blind_hits = seen.filter(|seen| seen.shot.hit.is_some() && seen.aimed_at.is_none());
+        assert!(blind_hits.count() > 0, "{what}");
+    }
+}
+
+#[test]
+fn a_bot_does_not_fire_at_an_enemy_behind_smoke() {
+    let mut spec = builtin("smoke", Model::Rewind, clean(40));
+    let tuning = &mut spec.scenario.config.tuning;
+    (tuning.player.health, tuning.dark_cover.radius) = (1_000_000, fx!(8));
+    let story = Story::of(&spec);
+    let smokes = story
+        .events
+        .iter()
+        .filter(|(_, event)| matches!(event, Event::Ability { which: Ability::DarkCover, .. }));
+    let shots = shots_at(&story, |_| true);
+    assert!(shots.len() > 10 && smokes.clone().count() > 4);
+    // The news of a smoke takes under ten ticks, and the smoke stands for 120.
+    for (tick, _) in smokes {
+        assert!(shots.iter().all(|row| !(10..120).contains(&row.tick().since(*tick))), "{tick:?}");
+    }
+}
