@@ -8,9 +8,9 @@
 use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
-use retick_core::Tick;
 use retick_core::recording::{Reader, Replay, compare, limits};
-use retick_shooter::Shooter;
+use retick_core::{Game, Tick};
+use retick_shooter::{Input, Shooter};
 use std::io::Cursor;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -36,6 +36,19 @@ fuzz_target!(|file: &[u8]| {
     let Ok(mut replay) = Replay::<Shooter, _>::new(open().unwrap()) else { return };
     if (0..STEPS).all(|_| matches!(replay.advance(), Ok(true))) {
         let _ = replay.seek(keyframe_tick + STEPS);
+    }
+
+    // A seek plays from a keyframe only if its checksum and outline fit, which no mutation achieves
+    // but a forger could. So that is done here without those two tests.
+    let mut game = reader.header().new_game::<Shooter>().unwrap();
+    if let Some(Ok(state)) = reader.keyframe().map(|keyframe| game.decode(&keyframe.bytes))
+        && game.check(&state).is_ok()
+    {
+        game.load(&state);
+        let idle = vec![Input::default(); reader.header().players.into()];
+        let inputs = if replay.inputs().len() == idle.len() { replay.inputs() } else { &idle };
+        game.step(inputs, &mut Vec::new());
+        game.save();
     }
 });
 

@@ -34,6 +34,40 @@ fn out_gives_the_same_bytes_even_over_its_own_input() {
 }
 
 #[test]
+fn out_gives_the_same_bytes_for_matches_of_every_model() {
+    let (dir, models) = (Folder::new(), ["rollback", "rollback-lagcomp", "rewind", "no-rewind"]);
+    let study = "compare --matches 1 --seconds 11 --rtt 120 --jitter 20 --loss 5 --record";
+    let run = retick(study.split(' ').chain([&*dir.path(""), "--models", &models.join(",")]));
+    assert_eq!(run.code, Some(0), "{run:#?}");
+    for model in models {
+        let (file, out) = (dir.path(&format!("{model}-001.rtk")), dir.path("again.rtk"));
+        let run = retick(["replay", &file, "--summary", "--out", &out]);
+        assert_says(&run, 0, &["at tick 660", &format!("model: {model}\n"), "Events: hit"]);
+        assert_eq!(fs::read(out).unwrap(), fs::read(file).unwrap());
+    }
+}
+
+#[test]
+fn a_killed_match_leaves_a_file_that_replays_and_spares_the_older_one() {
+    let dir = Folder::new();
+    let (older, partial) = (dir.put("rewind-001.rtk", "older"), dir.path("rewind-001.partial.rtk"));
+    let study = "compare --matches 1 --seconds 3000 --models rewind --record";
+    let mut child = crate::command().args(study.split(' ')).arg(dir.path("")).spawn().unwrap();
+    let has_some_chunks = || fs::metadata(&partial).is_ok_and(|file| file.len() > 30_000);
+    while !has_some_chunks() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    let run = retick(["replay", &partial, "--json"]);
+    run.assert_refused(&["cut short at byte", "whole up to tick"]);
+    let report = &run.json()["recordings"][0];
+    assert!(report["ticks"].as_u64().is_some_and(|ticks| ticks > 0 && ticks % 300 == 0));
+    assert_eq!((&report["mismatch"], fs::read(older).unwrap()), (&Value::Null, b"older".into()));
+}
+
+#[test]
 fn out_is_this_builds_match_and_can_add_detail() {
     let dir = Folder::new();
     let (file, out) = (dir.put("theirs.rtk", record::<Drifting>(false)), dir.path("mine.rtk"));

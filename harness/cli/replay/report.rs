@@ -133,7 +133,8 @@ pub struct About {
     rules: u32,
     players: u8,
     tick_rate: u32,
-    seed: u64,
+    /// As text, like a [`checksum`].
+    seed: String,
     detail: bool,
     notes: Value,
 }
@@ -146,7 +147,7 @@ impl About {
             rules: header.rules,
             players: header.players,
             tick_rate: header.tick_rate,
-            seed: header.seed,
+            seed: header.seed.to_string(),
             detail: header.detail,
             notes: Value::Record(notes.collect()),
         }

@@ -3,6 +3,7 @@
 
 mod mechanics;
 
+use crate::recorded::Folder;
 use crate::retick;
 use crate::script::Script;
 use retick_core::Setup;
@@ -18,18 +19,42 @@ fn path(name: &str) -> String {
     format!("fixtures/golden/{name}.rtk")
 }
 
+fn is_made_anew() -> bool {
+    std::env::var_os("RETICK_MAKE_GOLDENS").is_some()
+}
+
+/// Bots played it, but only their inputs are kept, so a change to the bots or the network leaves it
+/// valid.
+#[test]
+fn full_match() {
+    let (name, dir) = ("full-match", Folder::new());
+    if is_made_anew() {
+        let study = "compare --scenario fixtures/golden/full-match.toml --models rewind \
+                     --rtt 80 --jitter 10 --loss 2 --record";
+        let run = retick(study.split(' ').chain([&*dir.path("")]));
+        assert_eq!(run.code, Some(0), "{run:#?}");
+        fs::copy(dir.path("rewind-001.rtk"), path(name)).unwrap();
+    }
+    assert_verifies(name);
+    let anew = dir.path("anew.rtk");
+    let report = retick(["replay", &path(name), "--summary", "--json", "--out", &anew]).json();
+    let score = report["recordings"][0]["summary"]["play"]["score"].as_array().unwrap();
+    assert!(score.contains(&13.into()), "the match is not played to its end: {score:?}");
+    assert_written_as(name, &fs::read(anew).unwrap());
+    assert_summary(name);
+}
+
 /// Checks a golden against this build, and against the `script` that it was made from.
 fn scripted(name: &str, setup: Setup<Config>, script: impl FnOnce(&mut Script)) {
-    let is_made_anew = std::env::var_os("RETICK_MAKE_GOLDENS").is_some();
     // This comes first, as its message leads to the cause, and the script's would not.
-    if !is_made_anew {
+    if !is_made_anew() {
         assert_verifies(name);
     }
     let options = Options::default().note("inputs", "scripted").detail(true);
     let mut play = Script::new(&setup, &options);
     script(&mut play);
     let bytes = play.finish();
-    if is_made_anew {
+    if is_made_anew() {
         fs::write(path(name), &bytes).unwrap();
     }
     assert_written_as(name, &bytes);
@@ -43,9 +68,7 @@ fn assert_verifies(name: &str) {
 
 fn assert_written_as(name: &str, bytes: &[u8]) {
     if fs::read(path(name)).unwrap() != bytes {
-        let anew = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&anew, bytes).unwrap();
-        let run = retick(["diff", &path(name), anew.path().to_str().unwrap()]);
+        let run = retick(["diff", &path(name), &Folder::new().put("anew.rtk", bytes)]);
         panic!("\nThis build writes other bytes (B).\n{}{}{ADVICE}\n", run.stdout, run.stderr);
     }
 }
