@@ -8,18 +8,34 @@ import { distance, dot, lerp, normalize, subtract } from "../render/vector.js";
 /** @import { FilmSet, Seat } from "../offline/film.js" */
 /** @import { Scene } from "../offline/stage.js" */
 /** @import { Orbit } from "../render/camera.js" */
-/** @import { Colour, Ghost, Vec3 } from "../render/types.js" */
+/** @import { Colour, Ghost, Ray, Vec3 } from "../render/types.js" */
 /** @import { Clip, Traced } from "./types.js" */
 
 /** @typedef {Ghost & {name: string, moment: number}} Hitboxes */
 
 /** A zoomed view shows this much around the other player's chest. */
 const MARGIN_METRES = 1.6;
+const ASIDE_DEGREES = 14;
 /** @type {Colour} */
 const FINAL_RAY = [0.1, 0.12, 0.16];
 
 /** @type {(feet: Vec3) => Vec3} */
 const chest = (feet) => add(feet, [0, 1, 0]);
+
+/**
+ * A ray is as thin as it should be only at its ends, so it is cut where it passes the eye.
+ * @type {(ray: Ray, eye: Vec3) => Ray[]}
+ */
+function halves(ray, eye) {
+  const way = subtract(ray.to, ray.from);
+  const share = dot(subtract(eye, ray.from), way) / dot(way, way);
+  if (!(share > 0 && share < 1)) return [ray];
+  const cut = lerp(ray.from, ray.to, share);
+  return [
+    { ...ray, to: cut },
+    { ...ray, from: cut },
+  ];
+}
 
 export class Dispute {
   /** @type {(set: FilmSet, clip: Clip) => Promise<Dispute>} */
@@ -63,12 +79,14 @@ export class Dispute {
    */
   frameIn(orbit) {
     const from = (this.clip.last ?? this.clip.seen)?.from ?? this.middle;
-    const apart = Math.max(...this.hitboxes.map(({ feet }) => distance(chest(feet), this.middle)));
-    Object.assign(orbit, {
-      yaw: bearing(from, this.middle).yaw + 14,
-      pitch: -12,
-      distance: 3.2 + 2.5 * apart,
-    });
+    const places = this.hitboxes.map(({ feet }) => chest(feet));
+    const apart = Math.max(...places.map((place) => distance(place, this.middle)));
+    const { yaw } = bearing(from, this.middle);
+    // The ray comes in from the side on which it does not cross the victim's body.
+    const isRight = dot(subtract(places[places.length - 1], places[0]), axes(yaw, 0).right) > 0;
+    orbit.yaw = yaw + (isRight ? -ASIDE_DEGREES : ASIDE_DEGREES);
+    orbit.pitch = -12;
+    orbit.distance = 3.2 + 2 * apart;
   }
 
   /**
@@ -89,19 +107,16 @@ export class Dispute {
       const notice = dead.map((id) => `P${id} is dead`).join(", ");
       const impact = this.#impact([seen, null, last][view]);
       if (owner === undefined || way === "orbit") {
-        return {
-          frame: { ...now, ghosts, rays },
-          camera: orbit.camera(this.middle),
-          notice,
-          tags: impact,
-        };
+        const camera = orbit.camera(this.middle);
+        const frame = { ...now, ghosts, rays: rays.flatMap((ray) => halves(ray, camera.eye)) };
+        return { frame, camera, notice, tags: impact };
       }
       const camera = {
         ...eyes(this.set, now.seats[owner]),
         fov: way === "zoom" ? this.zooms[view] : DEFAULT_FOV,
       };
       // The victim's eyes are inside their hitboxes, and the shooter's are on the ray.
-      if (owner === victim) return { frame: { ...now, rays: rays.slice(0, 1) }, camera, notice };
+      if (owner === victim) return { frame: now, camera, notice };
       const beside = along([0, 0, 0], axes(camera.yaw, camera.pitch), [0.1, -0.15, 0]);
       const own = seen ? [{ from: add(seen.from, beside), to: impact[0].at, dashed: true }] : [];
       const frame = { ...now, ghosts: ghosts.filter(({ name }) => name === "Seen"), rays: own };

@@ -59,6 +59,7 @@ function showFocus() {
       ["Netcode", data.netcodes[focus.point]],
     ]),
   );
+  find("together", HTMLElement).hidden = focus.player === null;
   showCharts(data, focus);
   showTables(data, focus);
 }
