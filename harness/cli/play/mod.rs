@@ -7,8 +7,8 @@ use crate::human::{Human, PageArgs, Terms};
 use clap::value_parser;
 use pace::Pace;
 use retick_compare::{MatchSpec, Player, Scenario, Skill};
-use retick_core::PlayerId;
 use retick_core::toml_file::TomlFile;
+use retick_core::{Nanos, PlayerId};
 use retick_net::link::Network;
 use retick_net::{Address, NetError, Settings, Simulation};
 use retick_shooter::{Arena, Shooter};
@@ -51,6 +51,9 @@ pub struct Args {
     /// Server: snapshots per second [default: the tick rate]
     #[arg(long, value_name = "HZ")]
     snapshot_rate: Option<u32>,
+    /// Server: how much older a frame may be than the link accounts for [default: 200]
+    #[arg(long, value_name = "MS", value_parser = value_parser!(i64).range(0..=10_000))]
+    stamp_tolerance: Option<i64>,
 
     #[command(flatten, next_help_heading = "Page")]
     page: PageArgs,
@@ -106,6 +109,8 @@ impl Args {
     fn spec(&self, scenario: &Scenario, terms: Terms) -> anyhow::Result<MatchSpec> {
         let mut settings = Settings::new(terms.model);
         (settings.input_delay, settings.snapshot_rate) = (self.input_delay, self.snapshot_rate);
+        let tolerance = self.stamp_tolerance.map(Nanos::from_millis);
+        settings.stamp_tolerance = tolerance.unwrap_or(settings.stamp_tolerance);
         let mut spec = MatchSpec::new(scenario.clone(), settings, Network::uniform(terms.link()?));
         (spec.tick_rate, spec.seed) = (self.tick_rate, self.seed);
         Ok(spec)

@@ -50,6 +50,7 @@ export class Hud {
     this.#graph.push(net);
     if (own.health < this.#health) flash(byId("hurt"), 400);
     this.#health = own.health;
+    write(byId("activity"), this.#activity(own));
     for (const item of news) {
       if (item.kind === "kill") this.#kill(item, now);
       if (item.kind !== "hit") continue;
@@ -97,7 +98,6 @@ export class Hud {
     byId("health-bar").style.width = `${(100 * own.health) / health}%`;
     write(byId("ammo"), own.ammo);
     write(byId("magazine"), `/ ${magazine}`);
-    write(byId("activity"), this.#activity(own));
     for (const { name, charges, cooldown, ready } of own.abilities) {
       const tile = document.getElementById(`ability-${name}`) ?? abilityTile(name);
       const [key, , left] = tile.children;

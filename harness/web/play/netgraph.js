@@ -6,7 +6,7 @@ import { byId, write } from "./dom.js";
 
 const SECONDS = 2;
 /** The graph's height stands for at least this long. */
-const LEAST_SCALE_MS = 200;
+const LEAST_SCALE_MS = 300;
 
 export class NetGraph {
   /** @type {Net[]} */
@@ -50,7 +50,7 @@ export class NetGraph {
 
     const { width, height } = this.#canvas;
     const pen = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
-    const perTick = height / Math.max(LEAST_SCALE_MS / tickMs, most("unconfirmed"));
+    const perTick = height / Math.max(LEAST_SCALE_MS / tickMs, 1.25 * most("unconfirmed"));
     const step = width / (SECONDS * this.#match.tick_rate);
     pen.clearRect(0, 0, width, height);
     turns.forEach(({ unconfirmed, resimulated, stalled }, at) => {

@@ -10,8 +10,10 @@ const SUBTICKS = 256;
 const MAX_PICTURES = 8;
 /** Covers the unevenness of the process's sleep, and of the browser's message queue. */
 const MARGIN_MS = 2;
-/** How fast the estimate of the delivery time forgets a quick delivery, in ms per picture. */
-const FORGETTING_MS = 0.02;
+/** The two clocks are compared afresh this often, since a suspended machine may stop only one. */
+const SPELL_MS = 3000;
+/** When the newest picture is this much overdue, later ones are probably waiting to be read. */
+const OVERDUE_MS = 100;
 
 /** @type {(time: ViewTime) => number} */
 export const subticks = ({ from, to, fraction }) => from * SUBTICKS + (to - from) * fraction;
@@ -31,6 +33,8 @@ export class Timeline {
   #pictures = [];
   /** The page's clock less the process's, for a picture that was not held up. */
   #offset = Infinity;
+  /** The same, from the present spell alone. */
+  #spell = { offset: Infinity, until: -Infinity };
   #tickMs;
 
   /** @param {number} tickRate */
@@ -40,18 +44,25 @@ export class Timeline {
 
   /** @type {(picture: Picture, now: number) => void} */
   push(picture, now) {
-    this.#offset = Math.min(this.#offset + FORGETTING_MS, now - picture.clock_ms);
+    if (now > this.#spell.until) {
+      this.#offset = this.#spell.offset;
+      this.#spell = { offset: Infinity, until: now + SPELL_MS };
+    }
+    this.#spell.offset = Math.min(this.#spell.offset, now - picture.clock_ms);
+    this.#offset = Math.min(this.#offset, this.#spell.offset);
     this.#pictures = [...this.#pictures.slice(1 - MAX_PICTURES), picture];
   }
 
   /**
-   * One tick behind the newest picture, so that there is always one to move toward.
+   * One tick behind the newest picture, so that there is always one to move toward. It is null
+   * while pictures are overdue: a slow browser that went on drawing would never catch up on them.
    * @type {(now: number) => Moment | null}
    */
   at(now) {
     const clock = now - this.#offset - this.#tickMs - MARGIN_MS;
     const before = this.#pictures.findLast((each) => each.clock_ms <= clock) ?? this.#pictures[0];
-    if (!before) return null;
+    const newest = this.#pictures.at(-1);
+    if (!newest || clock > newest.clock_ms + OVERDUE_MS) return null;
     const after = this.#pictures[this.#pictures.indexOf(before) + 1] ?? before;
     const share = clamp((clock - before.clock_ms) / (after.clock_ms - before.clock_ms || 1), 0, 1);
 

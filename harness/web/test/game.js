@@ -6,8 +6,10 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { PATIENCE_MS, RETICK, open, pixels } from "./browser.js";
 
+const POLL_MS = 50;
 const SIZE = { width: 400, height: 240 };
 /** At the default sensitivity of 2. */
 const DEGREES_PER_COUNT = 0.044;
@@ -17,7 +19,8 @@ export async function play(t, browser, scenario, { flags = [], humans = 1 } = {}
   const folder = mkdtempSync(join(tmpdir(), "retick-play-"));
   writeFileSync(join(folder, "scenario.toml"), scenario);
   const args = ["play", "--no-open", "--page-port", "0", "--scenario", "scenario.toml"];
-  const child = spawn(RETICK, [...args, "--humans", `${humans}`, ...flags], { cwd: folder });
+  args.push("--tick-rate", "20", "--humans", `${humans}`, ...flags);
+  const child = spawn(RETICK, args, { cwd: folder });
   const seats = [];
   t.after(async () => {
     await Promise.all(seats.map(({ page }) => page.close()));
@@ -48,6 +51,7 @@ class Seat {
 
   /** Presses Play, which locks the pointer. */
   async enter() {
+    await this.page.locator("#play").focus();
     const { x, y } = await this.page.locator("#play").boundingBox();
     this.#mouse = [Math.round(x) + 9, Math.round(y) + 9];
     await this.page.mouse.click(...this.#mouse);
@@ -70,13 +74,25 @@ class Seat {
       const text = await this.text(selector);
       if (holds(text)) return text;
       assert.ok(Date.now() < deadline, `${selector} stays at "${text}", against ${holds}`);
-      await this.page.evaluate(() => new Promise(requestAnimationFrame));
+      await sleep(POLL_MS);
     }
   }
 
   shows(selector, wanted) {
     const holds = (text) => (wanted instanceof RegExp ? wanted.test(text) : text === wanted);
     return this.until(selector, Object.assign(holds, { toString: () => `${wanted}` }));
+  }
+
+  /** Does `act`, and waits for an element to have had this text, however briefly. */
+  async showsAfter(act, selector, wanted) {
+    const seen = await this.page.locator(selector).evaluateHandle((node) => {
+      const texts = new Set();
+      new MutationObserver(() => texts.add(node.textContent)).observe(node, { childList: true });
+      return texts;
+    });
+    await act();
+    const had = ([texts, text]) => texts.has(text);
+    await this.page.waitForFunction(had, [seen, wanted], { polling: POLL_MS });
   }
 
   /** Waits until `holds` is true of the eye's [x, y, z], and returns that. */

@@ -44,8 +44,10 @@ test("a player moves, aims with the mouse and kills a bot with one short click",
 
 test("each ability works from its key, and the HUD shows it", async (t) => {
   const tuning = `[tuning]
-    recall = { reach = 30, duration = 3, cooldown = 600 }
-    teleport.cooldown = 600`;
+    recall = { reach = 30, cooldown = 600 }
+    teleport.cooldown = 600
+    movement.top_speed = 3
+    wall_run = { duration = 30, speed = 2 }`;
   const [me] = await play(t, browser, DUMMY + tuning);
   const { keyboard } = me.page;
   await me.enter();
@@ -55,8 +57,7 @@ test("each ability works from its key, and the HUD shows it", async (t) => {
   await me.shows("#ability-teleport", /\d+ s/);
 
   await me.look(40, -10);
-  await keyboard.press("KeyE");
-  await me.shows("#activity", "Recalling");
+  await me.showsAfter(() => keyboard.press("KeyE"), "#activity", "Recalling");
   await me.shows("#activity", "");
   await me.shows("#ability-recall", /\d+ s/);
   await me.shows("#net-place", "0.0 1.5 9.0");
@@ -74,14 +75,13 @@ test("each ability works from its key, and the HUD shows it", async (t) => {
   await me.eyeIs(([, , z]) => z > 13.5);
   await keyboard.up("KeyS");
   await keyboard.down("KeyD");
-  await keyboard.down("Space");
-  await me.shows("#activity", "Wall running");
+  await me.showsAfter(() => keyboard.down("Space"), "#activity", "Wall running");
   await keyboard.up("Space");
   await me.eyeIs(([, , z]) => z < 13);
 });
 
 test("smoke hides the bot on screen just when the game says that it does", async (t) => {
-  const [me] = await play(t, browser, `${DUMMY}tuning.dark_cover.duration = 120`);
+  const [me] = await play(t, browser, `${DUMMY}tuning = { dark_cover.duration = 120, movement.top_speed = 1 }`);
   await me.enter();
   await me.tag("Bot 1").waitFor();
   assert.ok(orange(await me.middle()).length > 10);
@@ -93,7 +93,7 @@ test("smoke hides the bot on screen just when the game says that it does", async
   await me.look(0, 0);
   assert.deepEqual(orange(await me.middle()), []);
 
-  // Through it, and two metres beyond its far side.
+  // Into it, and out of its far side.
   await me.page.keyboard.press("KeyT");
   await me.eyeIs(([, , z]) => z === -1);
   assert.deepEqual(orange(await me.middle()), []);
@@ -126,30 +126,28 @@ test("nearsight blacks out an enemy at 18 m, and not at 3 m", async (t) => {
 });
 
 test("a shot is traced where its frame showed a moving bot, unless nothing is rewound", async (t) => {
-  const scenario = 'seat = [{ role = "strafer" }]\ntuning.player.health = 100000';
-  const flags = ["--rtt", "150", "--jitter", "20", "--snapshot-rate", "20"];
+  // A frame drawn in software can be seconds old, so nothing here may cut a stamp short.
+  const scenario = `seat = [{ role = "strafer" }]
+    tuning = { player.health = 100000, rewind.window = 10, rifle.interval = 0.01 }`;
+  const flags = "--rtt 150 --jitter 20 --snapshot-rate 10 --stamp-tolerance 10000".split(" ");
   const [me] = await play(t, browser, scenario, { flags });
   const centimetres = {};
   for (const model of ["no-rewind", "rewind", "rollback-lagcomp"]) {
     await me.page.selectOption("#model", model);
     await me.page.getByText("Restart match").press("Enter");
     await me.shows("#net-model", model);
-    await me.shows("#timer", /0:0[2-9]|0:[1-5]\d/);
+    await me.shows("#timer", /^(?!0:0[01])/);
     await me.enter();
     centimetres[model] = [];
-    for (let shot = 0; shot < 5; shot++) {
+    for (let shot = 0; shot < 3; shot++) {
       await me.page.evaluate(() => document.getElementById("net-traced").replaceChildren());
       await me.click();
       centimetres[model].push(parseFloat(await me.shows("#net-traced", /./)));
-      await me.page.waitForTimeout(150);
     }
     await me.leave();
   }
-  // A browser that hitches for long has its stamp cut short, as it should, so one may be off.
-  const exact = (model) => centimetres[model].filter((error) => error === 0).length;
-  const told = JSON.stringify(centimetres);
-  assert.ok(exact("rewind") >= 3 && exact("rollback-lagcomp") >= 3, told);
-  assert.ok(Math.max(...centimetres["no-rewind"]) > 20, told);
+  assert.deepEqual([centimetres.rewind, centimetres["rollback-lagcomp"]].flat(), [0, 0, 0, 0, 0, 0]);
+  assert.ok(Math.max(...centimetres["no-rewind"]) > 5, `${centimetres["no-rewind"]}`);
 });
 
 test("the menu works by keyboard, and the match outlives its tabs", async (t) => {

@@ -48,3 +48,16 @@ test("no frame shows a player between the ends of a teleport", () => {
     assert.equal(x, time.from < 5 ? 0 : 10);
   }
 });
+
+test("nothing is drawn from overdue pictures, and a clock that has jumped is soon followed", () => {
+  const keys = [{ tick: 0, poses: [] }];
+  const own = { trip: 0, eye: [0, 0, 0], look: LOOK, recoil: LOOK };
+  const timeline = new Timeline(TICK_RATE);
+  const draws = (clock_ms, now) => {
+    timeline.push({ clock_ms, time: { from: 0, to: 0, fraction: 0 }, keys, frame: {}, own }, now);
+    return timeline.at(now) !== null;
+  };
+  assert.deepEqual([draws(0, 0), draws(20, 500), draws(500, 501)], [true, false, true]);
+  const later = Array.from({ length: 8 }, (_, at) => draws(1000 + at * 1000, 60_000 + at * 1000));
+  assert.deepEqual([later[0], later[7]], [false, true]);
+});
