@@ -9,6 +9,7 @@
 
 mod audit;
 mod bot;
+mod cheat;
 mod ledger;
 mod measure;
 mod metrics;
@@ -21,6 +22,7 @@ mod tally;
 
 pub use audit::{Testimony, audit};
 pub use bot::{Role, Skill, UnknownSkill};
+pub use cheat::Cheat;
 pub use ledger::{Cause, Final, Ledger, Outcome, Row, Seen, Shot, Sighting};
 pub use metrics::{Better, METRICS, Metric, Unit};
 pub use picture::{Picture, Screen};

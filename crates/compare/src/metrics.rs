@@ -1,5 +1,6 @@
 //! The figures that models are compared by. Each is a ratio of two counts of a [`Tally`].
 
+use crate::statistics::Count;
 use crate::{Estimate, PairedRatios, Tally};
 
 /// What a figure is measured in.
@@ -42,6 +43,14 @@ impl Unit {
             Unit::BytesPerSecond => 0,
             Unit::Percent | Unit::Millis | Unit::PerMinute => 1,
             Unit::Ticks | Unit::Times | Unit::Metres => 2,
+        }
+    }
+
+    fn count(self) -> Option<Count> {
+        match self {
+            Unit::Percent => Some(Count::Share),
+            Unit::PerMinute => Some(Count::Rate),
+            _ => None,
         }
     }
 
@@ -91,10 +100,9 @@ impl Metric {
 
     /// The figure of one series, in this metric's unit.
     pub fn estimate(&self, ratios: &PairedRatios, series: usize) -> Option<Estimate> {
-        let estimate = match self.unit {
-            Unit::Percent => ratios.share(series),
-            Unit::PerMinute => ratios.rate(series),
-            _ => ratios.ratio(series),
+        let estimate = match self.unit.count() {
+            Some(count) => ratios.scored(series, count),
+            None => ratios.ratio(series),
         };
         Some(estimate?.scaled(self.unit.factor()))
     }
@@ -106,7 +114,11 @@ impl Metric {
         first: usize,
         second: usize,
     ) -> Option<Estimate> {
-        Some(ratios.difference(first, second)?.scaled(self.unit.factor()))
+        let difference = match self.unit.count() {
+            Some(count) => ratios.count_difference([first, second], count),
+            None => ratios.difference(first, second),
+        };
+        Some(difference?.scaled(self.unit.factor()))
     }
 }
 

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 
 /// How many of the ticks that others were drawn between are kept, for a human whose display is a
 /// few frames behind the machine.
-const KEPT_SCENES: usize = 32;
+pub(crate) const KEPT_SCENES: usize = 32;
 
 /// One frame.
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! One match of bots in virtual time.
 
+use crate::cheat::{Cheater, Move};
 use crate::measure::{Peeks, Score};
 use crate::{Ledger, Player, Row, Scenario, Screen, Tally};
 use retick_core::{Nanos, PlayerId, Setup, SetupError, Tick, ViewTime};
@@ -78,6 +79,7 @@ pub struct Match {
     arena: Arena,
     simulation: Simulation<Shooter>,
     players: Vec<Player>,
+    cheaters: Vec<Option<Cheater>>,
     ledger: Ledger,
     score: Score,
     peeks: Peeks,
@@ -99,6 +101,9 @@ impl Match {
             .collect();
         Ok(Match {
             ledger: Ledger::new(arena.clone(), &spec.settings, setup.players),
+            cheaters: PlayerId::all(setup.players)
+                .map(|id| Cheater::new(&arena, id, spec.scenario.seat(id)))
+                .collect(),
             score: Score::default(),
             peeks: Peeks::new(setup.players, setup.tick_rate),
             tallies: vec![Tally::default(); setup.players.into()],
@@ -138,14 +143,7 @@ impl Match {
         let served = match self.simulation.due() {
             Address::Server => self.simulation.serve()?,
             Address::Player(id) => {
-                let player = &mut self.players[id.index()];
-                let (input, shown) = human.unwrap_or_else(|| player.bot_input());
-                let turn = self.simulation.play(id, input, shown)?;
-                player.after_turn(self.simulation.seat(id), input, shown, &turn);
-                self.ledger.hear(id, player.sightings().iter().cloned(), player.picture().tick);
-                if player.picture().tick < self.end {
-                    self.peeks.watch(self.simulation.now(), player.picture(), &mut self.tallies);
-                }
+                self.play_seat(id, human)?;
                 None
             }
         };
@@ -166,6 +164,29 @@ impl Match {
         } else {
             Ok(())
         }
+    }
+
+    fn play_seat(
+        &mut self,
+        id: PlayerId,
+        human: Option<(Input, ViewTime)>,
+    ) -> Result<(), NetError> {
+        let (player, cheater) = (&mut self.players[id.index()], &mut self.cheaters[id.index()]);
+        let honest = Move::honest(human.unwrap_or_else(|| player.bot_input()));
+        let Move { input, shown, claimed } = match cheater {
+            Some(cheater) => cheater.before_turn(honest, player.screen(), &mut self.simulation),
+            None => honest,
+        };
+        let turn = self.simulation.play(id, input, claimed)?;
+        if let Some(cheater) = cheater {
+            cheater.after_turn(&mut self.simulation);
+        }
+        player.after_turn(self.simulation.seat(id), input, shown, &turn);
+        self.ledger.hear(id, player.sightings().iter().cloned(), player.picture().tick);
+        if player.picture().tick < self.end {
+            self.peeks.watch(self.simulation.now(), player.picture(), &mut self.tallies);
+        }
+        Ok(())
     }
 
     fn confirm(&mut self, served: Option<Served>) {

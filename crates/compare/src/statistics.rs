@@ -37,6 +37,15 @@ impl Estimate {
     }
 }
 
+/// What a ratio of counted events is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Count {
+    /// A part of a whole.
+    Share,
+    /// Events in a time.
+    Rate,
+}
+
 /// One figure of several series, such as models, that were played on the same seeds.
 ///
 /// It keeps exact sums and sums of products, so its size does not grow with the matches, and the
@@ -73,28 +82,14 @@ impl PairedRatios {
     }
 
     /// [`PairedRatios::ratio`] of a part to its whole, with Wilson's interval. The whole counts for
-    /// as many independent trials as the spread between matches implies, and never for more than it has.
+    /// as many independent trials as the spread between matches implies.
     pub fn share(&self, series: usize) -> Option<Estimate> {
-        let Estimate { value, interval } = self.ratio(series)?;
-        let variance = (value * (1.0 - value)).max(0.0);
-        let wilson = |[_, high]: [f64; 2]| {
-            let k = self.score_factor(series, high - value, variance);
-            let (centre, half) = (value + k / 2.0, (k * variance + k * k / 4.0).sqrt());
-            let [low, high] = [centre - half, centre + half].map(|end| end / (1.0 + k));
-            [low.max(0.0).min(value), high.min(1.0).max(value)]
-        };
-        Some(Estimate { value, interval: interval.map(wilson) })
+        self.scored(series, Count::Share)
     }
 
     /// [`PairedRatios::ratio`] of events to time, with the same interval for a Poisson count.
     pub fn rate(&self, series: usize) -> Option<Estimate> {
-        let Estimate { value, interval } = self.ratio(series)?;
-        let score = |[_, high]: [f64; 2]| {
-            let k = self.score_factor(series, high - value, value);
-            let (centre, half) = (value + k / 2.0, (k * value + k * k / 4.0).sqrt());
-            [(centre - half).max(0.0).min(value), centre + half]
-        };
-        Some(Estimate { value, interval: interval.map(score) })
+        self.scored(series, Count::Rate)
     }
 
     /// The ratio of `first` less that of `second`, match by match.
@@ -105,10 +100,50 @@ impl PairedRatios {
         Some(Estimate::around(a - b, self.margin(&[plus, minus].concat(), matches)))
     }
 
-    /// The z² / n of a score interval that has this `margin`, where one trial has this `variance`.
-    fn score_factor(&self, series: usize, margin: f64, variance: f64) -> f64 {
-        let independent = Z_95 * Z_95 / self.sums[2 * series + 1] as f64;
-        if variance > 0.0 { independent.max(margin * margin / variance) } else { independent }
+    /// [`PairedRatios::difference`] of shares or rates. Where the events of either are rare, it is
+    /// Newcombe's combination of their own intervals, which does not shrink to nothing.
+    pub(crate) fn count_difference(&self, series: [usize; 2], count: Count) -> Option<Estimate> {
+        let [first, second] = series;
+        if !self.is_rare(first, count) && !self.is_rare(second, count) {
+            return self.difference(first, second);
+        }
+        let (a, b) = (self.scored(first, count)?, self.scored(second, count)?);
+        let (value, both) = (a.value - b.value, |x: f64, y: f64| (x * x + y * y).sqrt());
+        let interval = a.interval.zip(b.interval).map(|([a_low, a_high], [b_low, b_high])| {
+            let below = both(a.value - a_low, b_high - b.value);
+            [value - below, value + both(a_high - a.value, b.value - b_low)]
+        });
+        Some(Estimate { value, interval })
+    }
+
+    pub(crate) fn scored(&self, series: usize, count: Count) -> Option<Estimate> {
+        let Estimate { value, interval } = self.ratio(series)?;
+        let is_share = count == Count::Share;
+        let variance = if is_share { (value * (1.0 - value)).max(0.0) } else { value };
+        let score = |[_, high]: [f64; 2]| {
+            // `k` is the z² / n of the textbook's interval. A few events cannot show that they are
+            // more regular than independent ones, so they get at least the `k` of those.
+            let seen =
+                if variance > 0.0 { (high - value) * (high - value) / variance } else { 0.0 };
+            let independent = Z_95 * Z_95 / self.sums[2 * series + 1] as f64;
+            let k = if self.is_rare(series, count) { seen.max(independent) } else { seen };
+            let (centre, half) = (value + k / 2.0, (k * variance + k * k / 4.0).sqrt());
+            let (scale, most) = if is_share { (1.0 + k, 1.0) } else { (1.0, f64::INFINITY) };
+            let [low, high] = [centre - half, centre + half].map(|end| end / scale);
+            [low.max(0.0).min(value), high.min(most).max(value)]
+        };
+        Some(Estimate { value, interval: interval.map(score) })
+    }
+
+    /// Whether the events, or the rest of a share's whole, lie in under half of the matches.
+    fn is_rare(&self, series: usize, count: Count) -> bool {
+        let (top, bottom) = (2 * series, 2 * series + 1);
+        let product = |a: usize, b: usize| self.products[a * self.sums.len() + b] as f64;
+        let half = self.effective_matches(series) as f64 / 2.0;
+        let is_few = |sum: i128, squares: f64| sum as f64 * sum as f64 <= half * squares;
+        let rest_squares = product(bottom, bottom) - 2.0 * product(top, bottom) + product(top, top);
+        is_few(self.sums[top], product(top, top))
+            || count == Count::Share && is_few(self.sums[bottom] - self.sums[top], rest_squares)
     }
 
     /// How many matches of equal weight a series is worth, by Kish's formula. Where a few matches

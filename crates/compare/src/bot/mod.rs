@@ -1,9 +1,11 @@
 //! Bots. Each sees only its own machine's [`Picture`], so it aims at what a human there would.
 
+pub(crate) mod abilities;
 mod aim;
 mod fighter;
 mod pain;
 mod showcase;
+mod peek;
 mod skill;
 mod strafe;
 mod way;
@@ -13,6 +15,7 @@ pub use skill::{Skill, UnknownSkill};
 use crate::{Picture, Scenario};
 use aim::Aim;
 use fighter::Fighter;
+use peek::{Hold, Peek};
 use retick_core::Random;
 use retick_math::{Fixed, Vec3};
 use retick_shooter::{Arena, Buttons, Input, Look};
@@ -35,6 +38,12 @@ pub enum Role {
     Strafer,
     /// Stands still and fires bursts.
     Turret,
+    /// Hides, swings out to its right, fights, and goes back.
+    Peeker,
+    /// Stands still, and fires as soon as it has reacted.
+    Holder,
+    /// Runs out to its right and back, and never fires.
+    Runner,
     /// Does nothing.
     Dummy,
     /// Plays the whole game, on any level.
@@ -78,6 +87,7 @@ trait Behaviour {
 pub(crate) struct Bot {
     aim: Aim,
     behaviour: Box<dyn Behaviour>,
+    uses: Buttons,
     look: Look,
     imposed_looks: u16,
 }
@@ -95,6 +105,9 @@ impl Bot {
             Role::Duelist => strafe(true, true),
             Role::Strafer => strafe(true, false),
             Role::Turret => strafe(false, true),
+            Role::Peeker => Box::new(Peek::peeker(arena, seat, first, [random(1), random(2)])),
+            Role::Holder => Box::new(Hold::new(arena, seat, first, random(2))),
+            Role::Runner => Box::new(Peek::runner(arena, seat, first, random(1))),
             Role::Dummy => strafe(false, false),
             Role::Fighter => Box::new(Fighter::new(arena, seat, skill, random(1))),
             Role::WallRunner => Box::new(WallRunner::new(arena, home, random(1))),
@@ -103,7 +116,13 @@ impl Bot {
             Role::Smoker => Box::new(Smoker::new(arena, strafe(true, true))),
         };
         let aim = Aim::new(arena, skill, random(0));
-        Bot { aim, behaviour, look: first.me.imposed_look, imposed_looks: first.me.imposed_looks }
+        Bot {
+            aim,
+            behaviour,
+            uses: seat.uses,
+            look: first.me.imposed_look,
+            imposed_looks: first.me.imposed_looks,
+        }
     }
 
     pub fn act(&mut self, picture: &Picture) -> Input {
@@ -113,6 +132,7 @@ impl Bot {
         let senses = Senses { picture, look: self.look, aim: self.aim.update(picture) };
         let Action { buttons, look } = self.behaviour.act(&senses);
         self.look = look;
+        let buttons = buttons | abilities::tap_ready(self.uses, picture);
         Input::new(if picture.me.status.alive { buttons } else { Buttons::NONE }, look)
     }
 }

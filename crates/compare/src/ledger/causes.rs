@@ -173,6 +173,9 @@ impl Trial<'_> {
             Model::Rewind if self.settings.rewind_by != RewindBy::Stamp => {
                 Some(Cause::RewindInexact)
             }
+            Model::Rewind if self.sighting?.input.stamp != seen.view.stamp(seen.tick) => {
+                Some(Cause::StampForged)
+            }
             Model::RollbackLagcomp if seen.tick != last.tick => {
                 self.of_shooter(seen.tick.min(last.tick))
             }

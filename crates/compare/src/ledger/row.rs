@@ -140,6 +140,7 @@ causes! {
     RewindCap, "rewind cap", "the picture was older than a shot may be traced back";
     RewindInexact, "rewind inexact", "the server knew less of the picture than its stamp, and traced another moment";
     StampRefused, "stamp refused", "the stamp was outside what the server had measured, and was moved";
+    StampForged, "stamp forged", "the shooter's machine named another moment than it showed, and was believed";
     ShooterCorrected, "shooter corrected", "the shooter's own place, recoil or weapon was not as predicted";
     ShooterAlreadyDead, "shooter already dead", "the shooter had been killed, and their machine did not know yet";
     TargetAlreadyDead, "target already dead", "the target had been killed, and the shooter's machine did not know yet";

@@ -11,7 +11,7 @@ use retick_shooter::{Event, MAX_PLAYERS, Team};
 /// A peek begins only after both were alive, and out of each other's sight, for this long.
 const QUIET: Nanos = Nanos::from_millis(500);
 /// Slower than this, in metres a second, a player is standing.
-const STANDING_SPEED: Fixed = fx!(1.5);
+const STANDING_SPEED: Fixed = fx!(0.1);
 
 /// What one of the two has done in a peek.
 #[derive(Clone, Copy)]

@@ -1,12 +1,13 @@
 //! The TOML form of a scenario, and its limits.
 
 use super::{Scenario, SeatSpec};
-use crate::Skill;
+use crate::bot::abilities;
+use crate::{Cheat, Skill};
 use retick_core::Nanos;
 use retick_core::files::FileError;
 use retick_core::toml_file::TomlFile;
 use retick_math::{Fixed, fx};
-use retick_shooter::{Config, Level, MAX_PLAYERS, Mode, Tuning};
+use retick_shooter::{Buttons, Config, Level, MAX_PLAYERS, Mode, Tuning};
 use serde::Deserialize;
 use serde::de::{self, Deserializer};
 use std::fmt;
@@ -162,6 +163,16 @@ impl Check<'_> {
             fx!(1),
             fx!(1000),
         )?;
+        let all = abilities::keys();
+        if !all.contains(seat.uses) {
+            let cause = format_args!("`{path}.uses` can only have the keys {all:?}");
+            return Err(self.0.error_in(&key("uses"), cause));
+        }
+        if seat.cheat == Some(Cheat::EarlyAbilities) && seat.uses == Buttons::NONE {
+            let cause = format_args!("`{path}.uses` must name the abilities to press early");
+            return Err(self.0.error_in(&key("cheat"), cause));
+        }
+        self.within(&key("cheat_ms"), seat.cheat_ms, fx!(1), fx!(2000))?;
         self.within(&key("extra_rtt_ms"), seat.extra_rtt_ms, fx!(0), fx!(2000)).map(drop)
     }
 }

@@ -2,13 +2,13 @@
 
 mod file;
 
-use crate::{Role, Skill};
+use crate::{Cheat, Role, Skill};
 use retick_core::files::FileError;
 use retick_core::toml_file::TomlFile;
 use retick_core::{Nanos, PlayerId, State, text};
 use retick_math::{Fixed, fx};
 use retick_net::link::Network;
-use retick_shooter::{Config, Level, Tuning};
+use retick_shooter::{Buttons, Config, Level, Tuning};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::Path;
@@ -17,8 +17,23 @@ macro_rules! builtin {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),*] };
 }
 
-const BUILTIN: &[(&str, &str)] =
-    builtin!["strafe-duel", "wall-runner", "escape", "platform-rider", "smoke", "rounds",];
+const BUILTIN: &[(&str, &str)] = builtin![
+    "strafe-duel",
+    "jiggle",
+    "corner-peek",
+    "run-for-cover",
+    "wall-runner",
+    "escape",
+    "platform-rider",
+    "smoke",
+    "one-laggy",
+    "rounds",
+    "cheat-backdated-stamp",
+    "cheat-future-stamp",
+    "cheat-extra-inputs",
+    "cheat-early-abilities",
+    "cheat-lag-switch",
+];
 
 /// What is played, whatever the network.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +79,12 @@ pub struct SeatSpec {
     pub burst_shots: [u32; 2],
     /// Milliseconds of round trip on top of the player's link.
     pub extra_rtt_ms: Fixed,
+    /// The keys of the abilities that the bot uses whenever they are ready.
+    pub uses: Buttons,
+    /// How the player's machine cheats, if it does.
+    pub cheat: Option<Cheat>,
+    /// How far a stamp is backdated at most, or how long a lag switch is held.
+    pub cheat_ms: Fixed,
 }
 
 impl Default for SeatSpec {
@@ -75,6 +96,9 @@ impl Default for SeatSpec {
             always_turns: false,
             burst_shots: [2, 4],
             extra_rtt_ms: Fixed::ZERO,
+            uses: Buttons::NONE,
+            cheat: None,
+            cheat_ms: fx!(400),
         }
     }
 }
@@ -84,6 +108,9 @@ impl fmt::Display for SeatSpec {
         write!(f, "{}", retick_core::Value::of(&self.role))?;
         if self.extra_rtt_ms > Fixed::ZERO {
             write!(f, ", +{} ms", self.extra_rtt_ms)?;
+        }
+        if let Some(cheat) = self.cheat {
+            write!(f, ", cheat: {}", retick_core::Value::of(&cheat))?;
         }
         Ok(())
     }
@@ -152,9 +179,12 @@ impl Scenario {
         PlayerId::all(self.players).map(|player| self.seat(player))
     }
 
-    /// Whether it leaves every player's link as it is.
+    /// Whether all play on equal terms: in one role, with one cheat or none, on links that it leaves
+    /// as they are. Otherwise each player's own figures matter.
     pub fn has_equal_links(&self) -> bool {
-        self.seats().all(|seat| seat.extra_rtt_ms == Fixed::ZERO)
+        let SeatSpec { role, cheat, .. } = self.seats[0];
+        self.seats()
+            .all(|seat| (seat.role, seat.cheat, seat.extra_rtt_ms) == (role, cheat, Fixed::ZERO))
     }
 
     /// The links, with what the seats add to them.

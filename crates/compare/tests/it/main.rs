@@ -1,7 +1,11 @@
 //! Whole matches through the public interface.
 
 mod causes;
+mod cheats;
+mod closed_forms;
 mod fighter;
+mod intervals;
+mod measures;
 mod notices;
 mod prediction;
 mod registration;

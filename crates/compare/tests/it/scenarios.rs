@@ -32,6 +32,17 @@ fn a_bad_scenario_is_refused_with_its_line_and_cause() {
             "[[seat]]\nstrafe_seconds = [2, 1]",
             "s.toml:2: `seat.0.strafe_seconds.1` must be from 2 to 60",
         ),
+        ("level = 3", "s.toml:1: invalid type: integer `3`, expected the name or path of a level"),
+        ("[level]\nbonds = 1", "s.toml:2: unknown key `bonds`; did you mean `bounds`?"),
+        (
+            "[level]\nbounds = { min = [0, 0, 0], max = [9, 9, 9] }\n\
+             [[level.spawn]]\nside = 'attack'\nposition = [20, 0, 0]",
+            "s.toml:5: `level.spawn.0.position` puts a player outside the bounds",
+        ),
+        ("[[seat]]\ncheat = 'lagswitch'", "s.toml:2: unknown name `lagswitch`; did you mean"),
+        ("[[seat]]\ncheat_ms = 0", "s.toml:2: `seat.0.cheat_ms` must be from 1 to 2000"),
+        ("[[seat]]\nuses = 'fire'", "s.toml:2: `seat.0.uses` can only have the keys teleport+"),
+        ("[[seat]]\ncheat = 'early-abilities'", "s.toml:2: `seat.0.uses` must name the abilities"),
         ("[tuning.rifle]\nrange = 0", "s.toml:2: `tuning.rifle.range` must be from"),
     ] {
         let error = Scenario::from_toml("s.toml", text).unwrap_err().to_string();
@@ -50,4 +61,26 @@ fn a_tuning_file_is_laid_over_the_scenarios_own() {
         Scenario::from_toml("s.toml", "[tuning.rifle]\ndamage = 7\nmagazine = 3\ninterval = 0.3")
             .unwrap();
     assert_eq!(scenario.config, whole.config);
+}
+
+#[test]
+fn an_inline_level_is_the_level_of_its_file() {
+    let inline = format!("[level]\n{}", retick_shooter::Level::builtin_toml("corner").unwrap());
+    let read = |text: &str| Scenario::from_toml("s.toml", text).unwrap();
+    assert_eq!(read(&inline), read("level = 'corner'"));
+}
+
+#[test]
+fn seats_that_differ_in_role_link_or_cheat_are_told_apart() {
+    for (seat, words) in [
+        ("role = 'duelist'", "duelist"),
+        ("role = 'holder'", "holder"),
+        ("extra_rtt_ms = 40", "duelist, +40 ms"),
+        ("cheat = 'lag-switch'", "duelist, cheat: lag-switch"),
+    ] {
+        let scenario =
+            Scenario::from_toml("s.toml", &format!("[[seat]]\n[[seat]]\n{seat}")).unwrap();
+        assert_eq!(scenario.seats().last().unwrap().to_string(), words);
+        assert_eq!(scenario.has_equal_links(), words == "duelist");
+    }
 }

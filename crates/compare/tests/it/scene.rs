@@ -1,6 +1,8 @@
 //! Sets up and plays matches.
 
-use retick_compare::{Cause, Match, MatchSpec, Picture, Row, Scenario, Tally};
+use retick_compare::{
+    Cause, Match, MatchSpec, Metric, PairedRatios, Picture, Row, Scenario, Tally,
+};
 use retick_core::Nanos;
 use retick_net::link::{Chance, Link, Network};
 use retick_net::{Address, Model, Settings};
@@ -31,6 +33,20 @@ pub fn spec(scenario: &str, model: Model, link: Link) -> MatchSpec {
         Settings::new(model),
         Network::uniform(link),
     )
+}
+
+/// A match of a built-in scenario, with another length.
+pub fn builtin(name: &str, seconds: i64, model: Model, link: Link) -> MatchSpec {
+    let mut scenario = Scenario::builtin_or_file(name).unwrap();
+    scenario.duration = Nanos::from_secs(seconds);
+    MatchSpec::new(scenario, Settings::new(model), Network::uniform(link))
+}
+
+/// A metric's value in its unit, or NaN if there was nothing to count.
+pub fn figure(tally: &Tally, key: &str) -> f64 {
+    let (metric, mut ratios) = (Metric::named(key).unwrap(), PairedRatios::new(1));
+    ratios.add(&[(metric.counts)(tally)]);
+    metric.estimate(&ratios, 0).map_or(f64::NAN, |estimate| estimate.value)
 }
 
 /// The rows of a match, and the counts of all players together.

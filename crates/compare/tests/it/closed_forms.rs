@@ -1,0 +1,149 @@
+//! Measured delays against the formulas of docs/metrics.md. All times are in milliseconds.
+
+use crate::scene::{clean, figure, ms, play, play_with, spec};
+use retick_compare::{MatchSpec, Picture, Scenario, Tally};
+use retick_core::PlayerId;
+use retick_core::toml_file::TomlFile;
+use retick_math::{Fixed, Vec3, fx};
+use retick_net::link::Network;
+use retick_net::{Model, Settings};
+use retick_shooter::{Buttons, Input, Look, Tuning};
+
+const TICK: f64 = 1000.0 / 60.0;
+const ROUND_TRIPS: [i64; 7] = [0, 20, 50, 85, 120, 160, 200];
+
+/// How far a client's picture of the others trails its own player.
+fn client_lag(rtt: i64) -> f64 {
+    (rtt as f64 / TICK + 0.5).ceil() * TICK
+}
+
+/// How long after a peer's frame the other peer reads its input, on average over their phases.
+fn peer_lag(rtt: i64) -> f64 {
+    (rtt as f64 + TICK) / 2.0
+}
+
+/// Some peeks that nobody dies of.
+fn peeks(model: Model, network: Network) -> MatchSpec {
+    let mut scenario = Scenario::builtin_or_file("corner-peek").unwrap();
+    scenario.override_tuning(&TomlFile::new("t.toml", "player.health = 1000000")).unwrap();
+    scenario.duration = ms(11_000);
+    MatchSpec::new(scenario, Settings::new(model), network)
+}
+
+#[track_caller]
+fn assert_near(tally: &Tally, key: &str, expected: f64, within: f64, case: &str) {
+    let measured = figure(tally, key);
+    println!("{case}: {key} {measured:.1}, expected {expected:.1}");
+    assert!((measured - expected).abs() <= within, "{case}: {key} is {measured}, not {expected}");
+}
+
+#[test]
+fn peekers_advantage_and_confirm_delay_are_within_a_tick_of_their_closed_forms() {
+    for &model in Model::ALL {
+        for rtt in ROUND_TRIPS {
+            let mut spec = peeks(model, Network::uniform(clean(rtt)));
+            spec.seed = rtt as u64;
+            let (tally, case) = (play(&spec).1, format!("{model} at {rtt} ms"));
+            let confirm = if model.has_server() { client_lag(rtt) } else { peer_lag(rtt) };
+            let lead = if model == Model::Rollback { 0.0 } else { confirm };
+            assert_eq!((tally.peeks_seen, tally.peeks_fought), (3, 3), "{case}");
+            assert_near(&tally, "peek_sight_lead", lead, TICK, &case);
+            assert_near(&tally, "peek_shot_lead", lead, TICK, &case);
+            assert_near(&tally, "confirm_delay", confirm, TICK, &case);
+            assert_near(&tally, "input_delay", 0.0, 0.0, &case);
+        }
+    }
+}
+
+#[test]
+fn an_input_delay_comes_off_the_peekers_lead_and_is_the_least_wait_for_a_hit() {
+    for (rtt, ticks) in [(40, 4), (200, 3)] {
+        let mut spec = peeks(Model::RollbackLagcomp, Network::uniform(clean(rtt)));
+        spec.settings.input_delay = ticks;
+        let (tally, case) = (play(&spec).1, format!("{ticks} ticks at {rtt} ms"));
+        let delay = f64::from(ticks) * TICK;
+        assert_near(&tally, "input_delay", delay, 0.5, &case);
+        assert_near(&tally, "confirm_delay", peer_lag(rtt).max(delay), TICK, &case);
+        assert_near(&tally, "peek_sight_lead", (peer_lag(rtt) - delay).max(0.0), TICK, &case);
+    }
+}
+
+#[test]
+fn prediction_hides_only_as_much_of_a_peek_as_its_run_up_lasts() {
+    // The peeker's shoulder is 5 mm from the edge, so its first step shows it.
+    let text = include_str!("../../scenarios/corner-peek.toml").replace("[-2,", "[-0.265,");
+    for rtt in [100, 200] {
+        let tally = play(&spec(&text.replace("= 60", "= 2.5"), Model::Rollback, clean(rtt))).1;
+        assert_near(&tally, "peek_sight_lead", peer_lag(rtt), TICK, &format!("{rtt} ms"));
+    }
+}
+
+#[test]
+fn on_unequal_links_sight_takes_half_of_each_round_trip_and_shots_all_of_the_holders() {
+    for (peeker, holder) in [(20, 160), (160, 20), (200, 200), (0, 200)] {
+        let network = Network::uniform(clean(holder)).with_player(PlayerId(0), clean(peeker));
+        let tally = play(&peeks(Model::Rewind, network)).1;
+        let case = format!("{peeker} against {holder} ms");
+        assert_near(&tally, "peek_sight_lead", (peeker + holder) as f64 / 2.0 + TICK, TICK, &case);
+        assert_near(&tally, "peek_shot_lead", holder as f64 + TICK, TICK, &case);
+    }
+}
+
+#[test]
+fn at_128_hz_the_lead_in_sight_is_riots_sum_less_the_frame_and_a_half_that_take_no_time_here() {
+    let tick = 1000.0 / 128.0;
+    for rtt in [0, 35, 70, 200] {
+        let mut spec = peeks(Model::Rewind, Network::uniform(clean(rtt)));
+        (spec.tick_rate, spec.settings.interpolation) = (128, Some(ms(1000) / 128));
+        let (peekers_frame, server_frame, interpolation) = (tick, tick, tick);
+        let published = peekers_frame + rtt as f64 + server_frame + interpolation;
+        let expected = published - peekers_frame - server_frame / 2.0;
+        assert_near(&play(&spec).1, "peek_sight_lead", expected, tick, &format!("{rtt} ms"));
+    }
+}
+
+/// Player 0 runs out, and back at 0.1 m a tick. Player 1 fires once, at the last of their shoulder
+/// that can still be hit.
+fn last_chance(model: Model, picture: &Picture) -> Input {
+    if picture.player == PlayerId(0) {
+        let key = if picture.tick.0 < 70 { Buttons::RIGHT } else { Buttons::LEFT };
+        return Input::new(key, picture.me.imposed_look);
+    }
+    let (player, step) = (Tuning::default().player, fx!(0.1));
+    let trail = if model == Model::NoRewind { picture.tick.since(picture.time.to) } else { 0 };
+    let feet = picture.scene.poses()[0].position - Vec3::X * step * i64::from(trail);
+    let shoulder = feet.x + player.body_radius;
+    let is_last = picture.tick.0 > 90 && Fixed::ZERO < shoulder && shoulder <= step;
+    let sliver = Vec3::new(shoulder / 2, fx!(1.1), feet.z);
+    let buttons = if is_last { Buttons::FIRE } else { Buttons::NONE };
+    Input::new(buttons, Look::along(sliver - picture.me.eye))
+}
+
+#[test]
+fn the_longest_time_behind_cover_is_within_a_tick_of_its_closed_form() {
+    let scenario = "level = 'corner'\nseconds = 3.5\ntuning.rifle.spread = false";
+    for &model in Model::ALL {
+        for rtt in ROUND_TRIPS {
+            let mut spec = spec(scenario, model, clean(rtt));
+            spec.seed = rtt as u64;
+            let (_, tally) = play_with(&spec, |picture| Some(last_chance(model, picture)));
+            let longest = match model {
+                Model::Rollback => peer_lag(rtt),
+                Model::RollbackLagcomp => 2.0 * peer_lag(rtt),
+                Model::Rewind => 2.0 * client_lag(rtt),
+                _ => client_lag(rtt),
+            };
+            let case = format!("{model} at {rtt} ms");
+            assert_eq!((tally.shots, tally.hits_taken), (1, 1), "{case}");
+            // A hit that is felt in the very frame that would have been safe counts as no time.
+            let measured = tally.longest_behind_cover_micros as f64 / 1000.0;
+            println!("{case}: cover {measured:.1}, expected {longest:.1}");
+            assert!((measured - longest).abs() <= TICK, "{case}: {measured} and not {longest}");
+            let run = (measured - TICK).max(0.0) * 6.0;
+            assert!(
+                (tally.behind_cover_millimetres as f64 - run).abs() < 20.0,
+                "{case}: {tally:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The counts, where the rules say what they must be.
+
+use crate::registration::range;
+use crate::scene::{builtin, clean, figure, ms, play, play_with, spec};
+use retick_compare::{METRICS, Metric};
+use retick_net::Model;
+use retick_shooter::{Buttons, Input};
+
+#[test]
+fn the_counts_of_the_machines_agree_with_those_of_the_confirmed_timeline() {
+    for &model in Model::ALL {
+        let (rows, tally) = play(&spec("seconds = 30\nskill = 'expert'", model, clean(120)));
+        let hits = rows.iter().filter(|row| row.last.is_some_and(|last| last.shot.hit.is_some()));
+        // The news of the match's last hit, or of its last kill, can still be on its way.
+        let hits = hits.count() as i64;
+        assert!(hits > 10 && (0..=2).contains(&(hits - tally.final_hits)), "{model}: {tally:?}");
+        assert!((0..=2).contains(&(hits - tally.hits_taken)), "{model}: {tally:?}");
+        assert!(tally.kills > 3 && tally.kills == tally.deaths, "{model}: {tally:?}");
+        let stood = tally.kills_shown - tally.kills_taken_back;
+        assert!((stood - 2 * tally.kills).abs() <= 2, "{model}: {tally:?}");
+        assert_eq!((tally.behind_cover, tally.peeks_seen), (0, 0), "the range has no cover");
+    }
+}
+
+#[test]
+fn only_a_predicting_peer_takes_back_kills_or_corrects_others() {
+    for &model in Model::ALL {
+        let tally = play(&builtin("jiggle", 20, model, clean(200))).1;
+        let predicts = model == Model::Rollback;
+        assert_eq!(tally.other_corrections > 0, predicts, "{model}");
+        assert!(!predicts || tally.kills_taken_back > 0, "{tally:?}");
+        assert!(!model.has_server() || tally.kills_taken_back == 0, "{model}");
+    }
+}
+
+#[test]
+fn a_client_whose_teleport_never_reaches_the_server_is_corrected_by_all_of_it() {
+    let mut link = clean(60);
+    link.up = link.up.with_outage(ms(900), ms(2500));
+    let run = |link| {
+        let mut reached = 0.0;
+        let (_, tally) = play_with(&spec("seconds = 4", Model::Rewind, link), |picture| {
+            let dashes = picture.player.0 == 0 && picture.tick.0 == 60;
+            if picture.player.0 == 0 {
+                reached = picture.me.position.z.to_f64();
+            }
+            let key = if dashes { Buttons::TELEPORT } else { Buttons::NONE };
+            Some(Input::new(key, picture.me.imposed_look))
+        });
+        (9.0 - reached, tally)
+    };
+    let ((way, fine), (no_way, cut_off)) = (run(clean(60)), run(link));
+    assert!((way - 10.0).abs() < 0.01 && no_way.abs() < 0.01);
+    assert_eq!((fine.own_corrections, fine.late_inputs, fine.abilities), (0, 0, 1));
+    assert_eq!((cut_off.own_corrections, cut_off.abilities), (1, 0));
+    assert!((figure(&cut_off, "own_correction_size") - way).abs() < 0.01);
+    assert!((cut_off.late_inputs - 2 * 96).abs() <= 2, "each lost 1.6 s, or 96 ticks: {cut_off:?}");
+}
+
+#[test]
+fn among_the_living_rewind_hits_whatever_was_on_target() {
+    let tally = play(&spec("seconds = 60\nskill = 'expert'", Model::Rewind, clean(200))).1;
+    assert!(figure(&tally, "on_target_hits") < 95.0);
+    assert_eq!(figure(&tally, "on_living_target_hits"), 100.0);
+
+    let tally = play(&spec(&range("role = 'strafer'"), Model::NoRewind, clean(200))).1;
+    assert_eq!(figure(&tally, "on_living_target_hits"), figure(&tally, "on_target_hits"));
+}
+
+#[test]
+fn every_kill_at_the_corner_ends_a_peek() {
+    for &model in Model::ALL {
+        let tally = play(&builtin("corner-peek", 30, model, clean(80))).1;
+        assert!(tally.kills > 3, "{model}: {tally:?}");
+        assert_eq!(tally.peek_kills + tally.peek_deaths, tally.kills, "{model}");
+    }
+}
+
+#[test]
+fn every_metric_has_its_own_key_and_is_in_the_manual() {
+    let manual = std::fs::read_to_string("../../docs/metrics.md").unwrap();
+    for metric in METRICS {
+        assert_eq!(Metric::named(metric.key).unwrap().label, metric.label);
+        assert!(manual.contains(&format!("`{}`", metric.key)), "{}", metric.key);
+    }
+}
