@@ -2,14 +2,14 @@
 
 mod compare;
 mod diff;
+mod fuzz;
 mod golden;
+mod html;
 mod live;
 mod play;
-mod html;
 mod recorded;
 mod replay;
 mod script;
-mod fuzz;
 
 use std::ffi::OsStr;
 use std::process::Command;

@@ -68,7 +68,7 @@ impl SetupError {
 ///
 /// Its serde form is what goes on the wire and into recordings, so it should be small.
 pub trait Input:
-    Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + 'static
+    Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + Send + Sync + 'static
 {
     /// The view stamp, if this input is one that carries it (in a shooter, one that fires).
     fn stamp(&self) -> Option<Stamp> {

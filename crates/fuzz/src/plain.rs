@@ -16,7 +16,15 @@ pub type Start = Setup<()>;
 /// A game that answers ggrs's three requests: advance, save and load.
 pub trait RollbackGame: Sized + 'static {
     /// The `Input` of the game's `ggrs::Config`. Its default is doing nothing.
-    type Input: Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + 'static;
+    type Input: Copy
+        + PartialEq
+        + Default
+        + Debug
+        + Serialize
+        + DeserializeOwned
+        + Send
+        + Sync
+        + 'static;
     /// The `State` of the game's `ggrs::Config`. Any type that is `Clone + Serialize` will do.
     type State: State;
 
@@ -85,8 +93,8 @@ pub(crate) fn is_undecodable(error: &DecodeError) -> bool {
 #[serde(transparent)]
 pub struct Wire<I>(pub I);
 
-impl<I: Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + 'static> Input
-    for Wire<I>
+impl<I: Copy + PartialEq + Default + Debug + Serialize + DeserializeOwned + Send + Sync + 'static>
+    Input for Wire<I>
 {
 }
 

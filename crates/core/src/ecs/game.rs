@@ -27,7 +27,7 @@ pub trait Rules: 'static {
     /// See [`Game::Config`].
     type Config: Clone + Default + PartialEq + Debug + Serialize + DeserializeOwned + 'static;
     /// Systems read it from [`Inputs`].
-    type Input: Input + Send + Sync;
+    type Input: Input;
     /// Systems put it into [`Outbox`].
     type Event: Event + Send + Sync;
 

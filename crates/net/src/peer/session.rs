@@ -13,9 +13,8 @@ use ggrs::{
     SessionState,
 };
 use retick_core::{Input, PlayerId, Tick};
-use std::cell::RefCell;
 use std::marker::PhantomData;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 /// GGRS drops a peer that leaves more than 128 inputs unacknowledged.
@@ -46,15 +45,24 @@ struct Mail {
     outbox: Vec<(PlayerId, Outgoing)>,
 }
 
-struct Socket(Rc<RefCell<Mail>>);
+/// One thread uses it. It has a lock since bevy_ggrs turns on GGRS's feature `sync-send`, which then
+/// holds for every crate of that build.
+#[derive(Clone, Default)]
+struct Socket(Arc<Mutex<Mail>>);
+
+impl Socket {
+    fn mail(&self) -> MutexGuard<'_, Mail> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl ggrs::NonBlockingSocket<PlayerId> for Socket {
     fn send_to(&mut self, message: &Message, to: &PlayerId) {
-        self.0.borrow_mut().outbox.push((*to, Outgoing::of(message)));
+        self.mail().outbox.push((*to, Outgoing::of(message)));
     }
 
     fn receive_all_messages(&mut self) -> Vec<(PlayerId, Message)> {
-        self.0.borrow_mut().inbox.drain(..).collect()
+        self.mail().inbox.drain(..).collect()
     }
 }
 
@@ -71,7 +79,7 @@ struct Remote {
 
 pub(super) struct Session<I: Input> {
     ggrs: P2PSession<Config<I>>,
-    mail: Rc<RefCell<Mail>>,
+    socket: Socket,
     me: PlayerId,
     /// The players of this session, by their GGRS handles, and the set of those who are left out.
     members: Vec<PlayerId>,
@@ -124,9 +132,9 @@ impl<I: Input> Session<I> {
         let members: Vec<_> =
             PlayerId::all(players).filter(|player| lost & bit(*player) == 0).collect();
         let window = settings.prediction_window.unwrap_or(settings.widest_window());
-        let mail = Rc::new(RefCell::new(Mail::default()));
+        let socket = Socket::default();
         let ggrs = build(me, &members, tick_rate, window, settings)
-            .and_then(|builder| builder.start_p2p_session(Socket(mail.clone())))
+            .and_then(|builder| builder.start_p2p_session(socket.clone()))
             .map_err(NetError::ggrs)?;
         let input_delay = settings.input_delay as i32;
         let remotes =
@@ -136,7 +144,7 @@ impl<I: Input> Session<I> {
             ];
         let mut session = Session {
             ggrs,
-            mail,
+            socket,
             me,
             members,
             lost,
@@ -159,7 +167,7 @@ impl<I: Input> Session<I> {
     fn reflect(&mut self) {
         for _ in 0..MAX_OPENING_ROUNDS {
             self.ggrs.poll_remote_clients();
-            let Mail { inbox, outbox } = &mut *self.mail.borrow_mut();
+            let Mail { inbox, outbox } = &mut *self.socket.mail();
             for (peer, sent) in outbox.drain(..).filter(|(_, sent)| sent.kind != Kind::Timer) {
                 self.remotes[peer.index()].magic = sent.magic;
                 inbox.extend(
@@ -235,7 +243,7 @@ impl<I: Input> Session<I> {
         };
         remote.acknowledged = remote.acknowledged.max(acknowledged);
         remote.waiting += 1;
-        self.mail.borrow_mut().inbox.push((from, message));
+        self.socket.mail().inbox.push((from, message));
         true
     }
 
@@ -288,7 +296,7 @@ impl<I: Input> Session<I> {
     /// Ends a turn, and returns its acknowledgements and checksums. Of the input messages to a peer
     /// it keeps the last, and only if the turn `advanced`: all others are wall-clock resends.
     pub fn take_replies(&mut self, advanced: bool, mut reply: impl FnMut(PlayerId, &[u8])) {
-        let outbox = &mut self.mail.borrow_mut().outbox;
+        let outbox = &mut self.socket.mail().outbox;
         // GGRS walks its peers in hash order.
         outbox.sort_by_key(|(peer, _)| *peer);
         for (peer, sent) in outbox.drain(..) {
