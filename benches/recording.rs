@@ -51,7 +51,12 @@ fn path(players: u8, minutes: u32) -> PathBuf {
 
 fn record(players: u8, minutes: u32) {
     let level = Level::builtin(if players == 2 { "range" } else { "site" }).unwrap();
-    let setup = Setup::new(players, TICK_RATE, 1, Config { level, ..Config::default() });
+    let setup = Setup::new(
+        players,
+        TICK_RATE,
+        1,
+        Config::new(Default::default(), level, Default::default()),
+    );
     let mut writer =
         Writer::<Shooter>::create(&path(players, minutes), &setup, &Options::default()).unwrap();
     for tick in Tick(0).until(Tick(minutes * TICKS_PER_MINUTE)) {

@@ -7,14 +7,13 @@ mod page;
 
 use clap::Parser;
 use cli::{Cli, Verdict};
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
     match Cli::parse().run() {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,
         Ok(Verdict::Mismatch) => ExitCode::from(1),
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let message = format!("{error:#}");
             let lines: Vec<_> = message.lines().map(retick_core::text::printable).collect();
@@ -23,12 +22,4 @@ fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-/// Whether the reader of our output has had enough, as `head` does.
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
-        .any(|io| io.kind() == ErrorKind::BrokenPipe)
 }

@@ -73,8 +73,12 @@ impl Args {
     pub fn run(self) -> anyhow::Result<Verdict> {
         let (twin, spec) = Twin::plan(self.twin_flags())?;
         ensure!(
-            spec.scenario.has_equal_links(),
+            spec.scenario.keeps_links(),
             "the scenario gives a seat extra lag, which in a live match is `retick join --rtt`"
+        );
+        ensure!(
+            spec.scenario.seats().all(|seat| seat.cheat.is_none()),
+            "the scenario has a seat that cheats, which only `retick compare` plays"
         );
         let mut terms = Terms::new(spec.setup(), spec.settings.clone(), spec.ticks());
         terms.lag = self.lag.added().unwrap_or_default();

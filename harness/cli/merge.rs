@@ -1,20 +1,13 @@
-//! `retick merge`, and the shards that it puts together.
+//! `retick merge`.
 
+use super::shard::Named;
 use super::{Verdict, compare, fuzz};
 use anyhow::{Context, bail, ensure};
 use retick_core::{files, text};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::collections::BTreeMap;
-use std::fmt;
-use std::ops::Range;
+use serde::Deserialize;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
-const MAX_SHARDS: u32 = 100_000;
-/// A message lists this many missing shards, and counts the rest.
-const MAX_NAMED: usize = 10;
 
 /// Put the shards of a run together, as if it had run in one piece
 #[derive(clap::Args)]
@@ -33,9 +26,6 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 }
-
-/// A file's name, and its text.
-pub type Named = (String, String);
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Verdict> {
@@ -62,113 +52,5 @@ impl Args {
             fuzz::KIND => fuzz::merge(&texts, self.json),
             other => bail!("{}: results of the kind `{other}` cannot be merged", texts[0].0),
         }
-    }
-}
-
-/// One of several equal parts of a run, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Shard {
-    index: u32,
-    count: u32,
-}
-
-impl Shard {
-    /// The run in one piece.
-    pub const WHOLE: Shard = Shard { index: 1, count: 1 };
-
-    /// This shard's part of `total` numbered things. The parts follow one another.
-    pub fn part_of(self, total: u64) -> Range<u64> {
-        let bound = |index| (u128::from(total) * u128::from(index) / u128::from(self.count)) as u64;
-        bound(self.index - 1)..bound(self.index)
-    }
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(typed: &str) -> Result<Shard, String> {
-        let number = |text: &str| text.trim().parse::<u32>().ok();
-        match typed.split_once('/').map(|(index, count)| (number(index), number(count))) {
-            Some((Some(index @ 1..), Some(count @ ..=MAX_SHARDS))) if index <= count => {
-                Ok(Shard { index, count })
-            }
-            _ => Err(format!("a shard is I/N, with I from 1 to N, and N at most {MAX_SHARDS}")),
-        }
-    }
-}
-
-impl TryFrom<String> for Shard {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Shard, String> {
-        text.parse()
-    }
-}
-
-impl From<Shard> for String {
-    fn from(shard: Shard) -> String {
-        shard.to_string()
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
-
-/// What one shard printed.
-pub struct Part<'a, T> {
-    pub file: &'a str,
-    pub shard: Shard,
-    /// An object of all that decides the results. Shards of one run have the same.
-    pub run: Value,
-    pub results: T,
-}
-
-/// The results in the order of their shards, if `parts` are every shard of one run, once each.
-pub fn in_order<T>(parts: Vec<Part<'_, T>>) -> anyhow::Result<Vec<T>> {
-    // The odd one out is named as such wherever it stands in the list.
-    let is_like = |a: &Part<T>, b: &Part<T>| a.shard.count == b.shard.count && a.run == b.run;
-    let mut lead = 0;
-    let mut usual = parts.first().context("there is nothing to merge")?;
-    for part in &parts {
-        usual = if lead == 0 { part } else { usual };
-        lead += if is_like(part, usual) { 1 } else { -1 };
-    }
-    if let Some(odd) = parts.iter().find(|part| !is_like(part, usual)) {
-        bail!("{} is from another run than {}: {}", odd.file, usual.file, difference(odd, usual));
-    }
-
-    let count = usual.shard.count;
-    let mut found = BTreeMap::new();
-    for part in parts {
-        let (file, shard) = (part.file, part.shard);
-        if let Some(other) = found.insert(shard.index, part) {
-            bail!("shard {shard} is there twice: in {} and in {file}", other.file);
-        }
-    }
-    let missing: Vec<_> = (1..=count).filter(|index| !found.contains_key(index)).collect();
-    let named: Vec<_> =
-        missing.iter().take(MAX_NAMED).map(|index| format!("{index}/{count}")).collect();
-    match missing.len() {
-        0 => Ok(found.into_values().map(|part| part.results).collect()),
-        1 => bail!("shard {} is missing", named[0]),
-        ..=MAX_NAMED => bail!("shards {} are missing", named.join(", ")),
-        all => bail!("shards {} and {} more are missing", named.join(", "), all - MAX_NAMED),
-    }
-}
-
-fn difference<T>(odd: &Part<T>, usual: &Part<T>) -> String {
-    let settings = |part: &Part<T>| retick_core::Value::of(&part.run);
-    let show = |value: &Option<retick_core::Value>| {
-        value.as_ref().map_or("absent".into(), |v| v.to_string())
-    };
-    match settings(odd).diff(&settings(usual)).first() {
-        Some(field) => {
-            format!("its {} is {}, not {}", field.path(), show(&field.left), show(&field.right))
-        }
-        None => format!("it is one of {} shards, not of {}", odd.shard.count, usual.shard.count),
     }
 }

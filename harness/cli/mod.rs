@@ -1,6 +1,7 @@
 //! The subcommands. Each is a module with an `Args` and its `run`.
 
 mod compare;
+mod completions;
 mod diff;
 mod fuzz;
 mod host;
@@ -10,6 +11,7 @@ mod merge;
 mod output;
 mod play;
 mod replay;
+mod shard;
 mod signal;
 
 use clap::{Parser, Subcommand};
@@ -17,9 +19,13 @@ use clap::{Parser, Subcommand};
 /// A testbed for shooter netcode: one deterministic game under GGRS rollback and server rewind.
 #[derive(Parser)]
 #[command(name = "retick", version, max_term_width = 100)]
-#[command(
-    after_help = "Exit codes: 0 fine, 1 a desync or mismatch was found, 2 bad usage or input."
-)]
+#[command(after_help = "Examples:
+  retick compare --trace ping.txt    rollback or rewind, on your own connection
+  retick replay match.rtk            verify a recording
+  retick fuzz --time 60              search for desyncs
+  retick play                        feel it in a browser
+
+Exit codes: 0 fine, 1 a desync or mismatch was found, 2 bad usage or input.")]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -36,6 +42,7 @@ enum Command {
     Host(Box<host::Args>),
     Join(Box<join::Args>),
     Signal(signal::Args),
+    Completions(completions::Args),
 }
 
 /// How a subcommand that ran to its end came out.
@@ -60,6 +67,7 @@ impl Cli {
             Command::Host(args) => args.run(),
             Command::Join(args) => args.run(),
             Command::Signal(args) => args.run(),
+            Command::Completions(args) => args.run(),
         }
     }
 }

@@ -6,9 +6,13 @@ use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, Write};
 
-/// Prints a result and ends the line.
+/// Prints a result and ends the line. A reader that has had enough, as `head` has, is no error: the
+/// command goes on, so that its exit code still tells what it found.
 pub fn print(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{text}")
+    match writeln!(io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }
 
 /// Prints a result as indented JSON.

@@ -50,3 +50,31 @@ fn retick(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
 fn an_unknown_subcommand_is_bad_usage() {
     retick(["frobnicate"]).assert_refused(&["frobnicate"]);
 }
+
+#[test]
+fn completions_name_the_subcommands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = retick(["completions", shell]).stdout;
+        assert!(script.contains("replay") && script.contains("rewind-by"), "{shell}");
+    }
+}
+
+#[test]
+fn every_subcommand_has_examples_in_its_help() {
+    let names = "compare fuzz merge replay diff play host join signal completions";
+    for name in names.split(' ') {
+        let help = retick([name, "--help"]).stdout;
+        assert!(help.contains("Example") && !help.contains('\x1b'), "{help}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_does_not_hide_a_finding() {
+    let folder = tempfile::tempdir().unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut fuzz = command();
+    fuzz.args(["fuzz", "--game", "zoo/unsaved-field"]).current_dir(&folder).stdout(writer);
+    let output = fuzz.output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(1), &b""[..]));
+}

@@ -24,12 +24,7 @@ pub fn duel(mode: Mode, tuning: &str, level: &str) -> Setup<Config> {
         size = [100, 1, 100]"
     );
     let level = Level::from_toml("level", &level).unwrap();
-    Setup::new(
-        2,
-        60,
-        1,
-        Config { tuning: Tuning::from_toml("tuning", tuning).unwrap(), level, mode },
-    )
+    Setup::new(2, 60, 1, Config::new(Tuning::from_toml("tuning", tuning).unwrap(), level, mode))
 }
 
 pub struct Script {

@@ -1,10 +1,10 @@
 //! The ledger of a match that was played elsewhere, from its inputs and what its machines saw.
 
-use crate::measure::Score;
+use crate::measure::{Score, ends_match};
 use crate::{Ledger, MatchSpec, Player, Row, Sighting, Tally};
 use retick_core::{Game, PlayerId, SetupError, Tick};
 use retick_net::{Served, TickRecord};
-use retick_shooter::{Arena, Event, Input, RoundEvent, Shooter};
+use retick_shooter::{Arena, Input, Shooter};
 use serde::{Deserialize, Serialize};
 
 /// All that one player's machine has for the ledger of a whole match.
@@ -76,7 +76,7 @@ pub fn audit(
             tally.damage += row.last.map_or(0, |last| i64::from(last.damage));
         }
     };
-    let mut score = Score::default();
+    let mut score = Score::new(setup.tick_rate);
     let (mut before, mut events, mut rows) = (game.save(), Vec::new(), Vec::new());
     let mut served = served.iter().copied().peekable();
     for (tick, inputs) in (0..).map(Tick).zip(inputs.chunks_exact(setup.players.into())) {
@@ -90,10 +90,7 @@ pub fn audit(
         ledger.settle(&mut rows);
         rows.drain(..).for_each(|row| count(&row, &score, &mut tallies));
         score.forget_before(ledger.settled());
-        if events
-            .iter()
-            .any(|event| matches!(event, Event::Round { what: RoundEvent::MatchWon(_), .. }))
-        {
+        if ends_match(&events) {
             break;
         }
         before = after;

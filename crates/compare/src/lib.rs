@@ -1,7 +1,7 @@
 //! Plays bot matches under a network model, and measures them.
 //!
 //! A [`Match`] is a [`Scenario`] on simulated links. Each [`Player`] aims at their own machine's
-//! [`Picture`]. The [`Ledger`] makes a [`Row`] of every shot, rows and turns add up to a [`Tally`],
+//! [`Picture`]. The ledger makes a [`Row`] of every shot, rows and turns add up to a [`Tally`],
 //! and [`METRICS`] with [`PairedRatios`] turn tallies into figures with intervals.
 //!
 //! Bots use fixed point only, so a match is the same on every machine. Floats begin with the
@@ -20,10 +20,14 @@ mod scenario;
 mod statistics;
 mod tally;
 
+#[doc(hidden)]
 pub use audit::{Testimony, audit};
 pub use bot::{Role, Skill, UnknownSkill};
 pub use cheat::Cheat;
-pub use ledger::{Cause, Final, Ledger, Outcome, Row, Seen, Shot, Sighting};
+pub(crate) use ledger::Ledger;
+#[doc(hidden)]
+pub use ledger::Sighting;
+pub use ledger::{Cause, Final, Outcome, Row, Seen, Shot};
 pub use metrics::{Better, METRICS, Metric, Unit};
 pub use picture::{Picture, Screen};
 pub use play::{Match, MatchError, MatchSpec};

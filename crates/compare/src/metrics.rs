@@ -137,7 +137,7 @@ pub const METRICS: &[Metric] = &[
         label: "On target and hit",
         meaning: "of the shots that were on a target in the picture when the trigger was pulled, those that hit it",
         unit: Unit::Percent,
-        headline: Some(Better::Higher),
+        headline: None,
         counts: |t| [t.on_target_hits, t.on_target],
     },
     Metric {
@@ -266,7 +266,7 @@ pub const METRICS: &[Metric] = &[
         meaning: "a player's kills on the confirmed timeline",
         unit: Unit::PerMinute,
         headline: None,
-        counts: |t| [t.kills, t.played_micros],
+        counts: |t| [t.kills, t.game_micros],
     },
     Metric {
         key: "deaths",
@@ -274,7 +274,7 @@ pub const METRICS: &[Metric] = &[
         meaning: "a player's deaths on the confirmed timeline",
         unit: Unit::PerMinute,
         headline: None,
-        counts: |t| [t.deaths, t.played_micros],
+        counts: |t| [t.deaths, t.game_micros],
     },
     Metric {
         key: "abilities",
@@ -282,7 +282,7 @@ pub const METRICS: &[Metric] = &[
         meaning: "abilities that took effect on the confirmed timeline",
         unit: Unit::PerMinute,
         headline: None,
-        counts: |t| [t.abilities, t.played_micros],
+        counts: |t| [t.abilities, t.game_micros],
     },
     Metric {
         key: "late_inputs",

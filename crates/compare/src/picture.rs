@@ -64,6 +64,7 @@ impl Screen {
     pub const DEFAULT_SMOOTHING: Nanos = Nanos::from_millis(50);
 
     /// A screen with the first picture of `seat`, which is that of `player`.
+    #[doc(hidden)]
     pub fn new(
         arena: Arena,
         model: Model,
@@ -99,6 +100,7 @@ impl Screen {
     }
 
     /// Draws the frame after a turn.
+    #[doc(hidden)]
     pub fn update(&mut self, seat: &dyn Seat<Shooter>) {
         let (view, me) = (seat.view(), self.picture.player);
         let predicted = Scene::of(view.present);
@@ -144,7 +146,7 @@ impl Screen {
 
     /// The others at a moment that was shown lately, without smoothing. For any other moment, and
     /// where others are predicted, it is those of the last picture.
-    pub fn known_at(&self, time: ViewTime) -> Scene {
+    pub(crate) fn known_at(&self, time: ViewTime) -> Scene {
         match (self.scene_of(time.from), self.scene_of(time.to)) {
             (Some(older), Some(newer)) => Scene::between(older, newer, time.fraction),
             _ => self.known,
@@ -152,7 +154,7 @@ impl Screen {
     }
 
     /// [`Screen::known_at`] as it is drawn: with smoothing, and the player at their own present.
-    pub fn drawn_at(&self, time: ViewTime) -> Scene {
+    pub(crate) fn drawn_at(&self, time: ViewTime) -> Scene {
         smoothed(self.picture.player, self.known_at(time), &self.predicted, &self.offsets)
     }
 }

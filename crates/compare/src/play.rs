@@ -1,12 +1,12 @@
 //! One match of bots in virtual time.
 
 use crate::cheat::{Cheater, Move};
-use crate::measure::{Peeks, Score};
+use crate::measure::{Peeks, Score, ends_match};
 use crate::{Ledger, Player, Row, Scenario, Screen, Tally};
 use retick_core::{Nanos, PlayerId, Setup, SetupError, Tick, ViewTime};
 use retick_net::link::Network;
 use retick_net::{Address, NetError, Served, Settings, Simulation, TickRecord};
-use retick_shooter::{Arena, Config, Event, Input, RoundEvent, Shooter};
+use retick_shooter::{Arena, Config, Input, Shooter};
 
 /// A match that takes this many times its length, and [`GRACE`], is given up.
 const MAX_SLOWDOWN: i64 = 10;
@@ -104,7 +104,7 @@ impl Match {
             cheaters: PlayerId::all(setup.players)
                 .map(|id| Cheater::new(&arena, id, spec.scenario.seat(id)))
                 .collect(),
-            score: Score::default(),
+            score: Score::new(setup.tick_rate),
             peeks: Peeks::new(setup.players, setup.tick_rate),
             tallies: vec![Tally::default(); setup.players.into()],
             end: Tick(spec.ticks()),
@@ -195,11 +195,7 @@ impl Match {
             if record.tick >= self.end {
                 continue;
             }
-            if record
-                .events
-                .iter()
-                .any(|event| matches!(event, Event::Round { what: RoundEvent::MatchWon(_), .. }))
-            {
+            if ends_match(record.events) {
                 self.end = record.tick + 1;
             }
             self.score.count_tick(&record, served, &mut self.tallies);

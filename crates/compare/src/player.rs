@@ -28,6 +28,7 @@ pub struct Player {
 
 impl Player {
     /// The player `id` of a match, at a `seat` that has not had a turn yet.
+    #[doc(hidden)]
     pub fn new(spec: &MatchSpec, arena: &Arena, id: PlayerId, seat: &dyn Seat<Shooter>) -> Player {
         let model = spec.settings.model;
         let screen = Screen::new(arena.clone(), model, id, spec.smoothing, seat);
@@ -58,12 +59,14 @@ impl Player {
     }
 
     /// What the bot does on the present picture, and that picture's moment. Ask once for each turn.
+    #[doc(hidden)]
     pub fn bot_input(&mut self) -> (Input, ViewTime) {
         (self.bot.act(self.screen.picture()), self.screen.picture().time)
     }
 
     /// Takes note of a turn that was played with `input` on the picture of `shown`, and draws the
     /// next picture.
+    #[doc(hidden)]
     pub fn after_turn(
         &mut self,
         seat: &dyn Seat<Shooter>,
@@ -92,8 +95,9 @@ impl Player {
         tally.deepest_rollback = tally.deepest_rollback.max(turn.resimulated.into());
     }
 
-    /// What the last turn has for the [`Ledger`](crate::Ledger). With them, it has heard of every
+    /// What the last turn has for the ledger. With them, it has heard of every
     /// tick before [`Picture::tick`].
+    #[doc(hidden)]
     pub fn sightings(&self) -> &[Sighting] {
         &self.sightings
     }

@@ -37,6 +37,8 @@ tally! {
         /// Ticks of the match.
         ticks,
         /// Time that those ticks stand for.
+        game_micros,
+        /// Time until the last of them was final, stalls included.
         played_micros,
         /// Rows of the ledger: the sum of the seven outcomes.
         shots,

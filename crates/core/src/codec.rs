@@ -19,7 +19,7 @@ impl DecodeError {
 
 /// Appends `value` as an unsigned LEB128 number.
 #[inline]
-pub fn write_varint(mut value: u64, out: &mut Vec<u8>) {
+pub(crate) fn write_varint(mut value: u64, out: &mut Vec<u8>) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;
@@ -106,6 +106,7 @@ impl<'a> Reader<'a> {
 
 /// Appends `new` as a change from `base`: its length, then for each group of eight bytes a mask of
 /// the ones that differ, followed by those.
+#[doc(hidden)]
 pub fn write_delta(base: &[u8], new: &[u8], out: &mut Vec<u8>) {
     write_varint(new.len() as u64, out);
     for (group, bytes) in new.chunks(8).enumerate() {
@@ -121,6 +122,7 @@ pub fn write_delta(base: &[u8], new: &[u8], out: &mut Vec<u8>) {
 }
 
 /// Turns `bytes` from the base of a [`write_delta`] into its result.
+#[doc(hidden)]
 pub fn apply_delta(reader: &mut Reader<'_>, bytes: &mut Vec<u8>) -> Result<(), DecodeError> {
     let len = reader.count(reader.rest().len().saturating_mul(8))?;
     bytes.resize(len, 0);

@@ -17,8 +17,10 @@ pub mod recording;
 mod replacement;
 mod stamp;
 mod state;
+#[doc(hidden)]
 pub mod text;
 mod time;
+#[doc(hidden)]
 pub mod toml_file;
 
 pub use game::{Event, Game, Input, Machine, PlayerId, Setup, SetupError};

@@ -53,3 +53,14 @@ pub fn unknown<'a>(kind: &str, typed: &str, names: impl IntoIterator<Item = &'a 
         .map_or(".".to_owned(), |name| format!("; did you mean `{name}`?"));
     format!("unknown {kind} `{}`{hint} The choices are {}", printable(typed), names.join(", "))
 }
+
+/// `text` as one word of a POSIX shell.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    // shlex would quote a list such as `0,50`, which needs none.
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./,".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into();
+    }
+    // No path or argument can hold the one thing that it refuses, a NUL.
+    shlex::try_quote(text).unwrap_or(text.into())
+}

@@ -8,8 +8,6 @@ use std::ops::Range;
 use std::path::Path;
 use toml::de::{DeTable, DeValue};
 
-pub use toml::Spanned;
-
 /// The largest TOML file that is read.
 pub const MAX_BYTES: u64 = 4 << 20;
 
@@ -54,7 +52,7 @@ impl TomlFile {
     }
 
     /// An error about the bytes at `span`.
-    pub fn error_at(&self, span: Range<usize>, cause: impl Display) -> FileError {
+    pub(crate) fn error_at(&self, span: Range<usize>, cause: impl Display) -> FileError {
         let line = self.text.bytes().take(span.start).filter(|byte| *byte == b'\n').count() + 1;
         FileError::new(&self.name, cause).at_line(line)
     }

@@ -92,9 +92,8 @@ impl Repro {
         let game = self.game.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         let path =
             folder.join(format!("{game}-{}-{:08x}.json", self.oracle, text.checksum() as u32));
-        std::fs::create_dir_all(folder)
-            .and_then(|()| std::fs::write(&path, text))
-            .map_err(|error| FileError::new(path.display(), error))?;
+        std::fs::create_dir_all(folder).map_err(|error| FileError::new(path.display(), error))?;
+        retick_core::files::write_atomically(&path, text)?;
         Ok(path)
     }
 

@@ -2,6 +2,7 @@
 
 use crate::process::SERVE_VARIABLE;
 use crate::{Error, Fuzzer, Options, Program, Report, Repro};
+use retick_core::text::shell_word;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -83,9 +84,11 @@ fn test_name() -> Option<String> {
 }
 
 fn rerun_command(file: &Path) -> String {
-    let against = env::var("RETICK_AGAINST").map(|path| format!("RETICK_AGAINST='{path}' "));
+    let against =
+        env::var("RETICK_AGAINST").map(|path| format!("RETICK_AGAINST={} ", shell_word(&path)));
     let test = test_name().map(|name| format!(" -- --exact {name}")).unwrap_or_default();
-    format!("{}RETICK_REPRO='{}' cargo test{test}", against.unwrap_or_default(), file.display())
+    let file = file.display().to_string();
+    format!("{}RETICK_REPRO={} cargo test{test}", against.unwrap_or_default(), shell_word(&file))
 }
 
 #[track_caller]
@@ -101,6 +104,7 @@ fn with_environment(mut options: Options) -> Options {
     options.seed = number("RETICK_SEED").unwrap_or(options.seed);
     options.cases = number("RETICK_CASES").map_or(options.cases, |cases| 0..cases);
     options.jobs = number("RETICK_JOBS").map_or(options.jobs, |jobs| jobs as usize);
+    assert!(!options.cases.is_empty(), "there is no case to run, so this test could not fail");
     if let Some(test) = test_name() {
         let this_test = |path: PathBuf| Program::new(path, ["--exact", &test, "--include-ignored"]);
         options.second_process = options.second_process.or(env::current_exe().ok().map(this_test));

@@ -119,11 +119,6 @@ impl Fixed {
         self.0 as f64 / Self::ONE.0 as f64
     }
 
-    /// For drawing.
-    pub fn to_f32(self) -> f32 {
-        self.to_f64() as f32
-    }
-
     /// The nearest number to one from outside the simulation. It saturates, and NaN gives 0.
     #[allow(clippy::float_arithmetic)]
     pub fn from_f64(number: f64) -> Fixed {

@@ -171,13 +171,8 @@ impl Vec3 {
 
     /// As counts of steps.
     #[inline]
-    pub const fn to_bits(self) -> I64Vec3 {
+    pub(crate) const fn to_bits(self) -> I64Vec3 {
         I64Vec3::new(self.x.0, self.y.0, self.z.0)
-    }
-
-    /// For drawing.
-    pub fn to_f32(self) -> glam::Vec3 {
-        glam::Vec3::from_array(self.to_array().map(Fixed::to_f32))
     }
 
     /// For display and statistics.

@@ -70,7 +70,7 @@ pub struct Turn {
 ///
 /// Give it each packet with [`Seat::receive`], call [`Seat::turn`] whenever [`Seat::due`] has come,
 /// and then send what [`Seat::transmit`] returns. All times are readings of that machine's clock.
-pub trait Seat<G: Game> {
+pub trait Seat<G: Game>: Sealed {
     /// Takes in a packet that arrived at `now`. The bytes may be hostile.
     fn receive(&mut self, now: Nanos, from: Address, bytes: &[u8]);
 
@@ -97,3 +97,9 @@ pub trait Seat<G: Game> {
     /// How many packets it has thrown away as malformed or impossible.
     fn refused_packets(&self) -> u64;
 }
+
+/// No other crate can name this, and so [`Seat`] can gain methods.
+pub trait Sealed {}
+
+impl<G: Game> Sealed for crate::Peer<G> {}
+impl<G: Game> Sealed for crate::Client<G> {}

@@ -192,6 +192,7 @@ impl Settings {
 
     /// Returns the prediction window. If none is set, it sets one that the worst pair of peers seldom
     /// fills, with `extra_delay` on top of their link. GGRS gets slower as the window widens.
+    #[doc(hidden)]
     pub fn fit_window(
         &mut self,
         network: &Network,
@@ -208,7 +209,7 @@ impl Settings {
     }
 
     pub(crate) fn widest_window(&self) -> u32 {
-        Self::MAX_PEER_LEAD - self.input_delay
+        Self::MAX_PEER_LEAD.saturating_sub(self.input_delay)
     }
 
     /// The longest time between two snapshots.

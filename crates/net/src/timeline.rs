@@ -20,6 +20,7 @@ pub struct TickRecord<'a, G: Game> {
 
 impl<'a, G: Game> TickRecord<'a, G> {
     /// The record of a step that was run elsewhere.
+    #[doc(hidden)]
     pub fn new(
         tick: Tick,
         before: &'a G::State,

@@ -181,7 +181,7 @@ impl Arena {
     }
 
     /// The first surface straight below `point`, at most `depth` down.
-    pub fn ground_below(
+    pub(crate) fn ground_below(
         &self,
         point: Vec3,
         depth: Fixed,
@@ -194,7 +194,7 @@ impl Arena {
     }
 
     /// Whether a player whose feet are at `feet` is within the bounds and clear of the level.
-    pub fn fits_player(&self, feet: Vec3, moment: impl Into<Moment>) -> bool {
+    pub(crate) fn fits_player(&self, feet: Vec3, moment: impl Into<Moment>) -> bool {
         let moment = moment.into();
         self.0.room.grown(GRAZE).contains(feet)
             && self.0.hulls.holder(feet, GRAZE).is_none()

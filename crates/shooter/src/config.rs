@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 /// The settings of a match. The default is a deathmatch on the duel range.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Config {
     /// Every number in the rules.
     pub tuning: Tuning,
@@ -17,6 +18,13 @@ pub struct Config {
     pub level: Level,
     /// What is played for.
     pub mode: Mode,
+}
+
+impl Config {
+    /// A config from its three parts.
+    pub fn new(tuning: Tuning, level: Level, mode: Mode) -> Config {
+        Config { tuning, level, mode }
+    }
 }
 
 /// What a match is played for.
@@ -74,11 +82,13 @@ impl Tuning {
     }
 
     /// The defaults, with what `file` overrides.
+    #[doc(hidden)]
     pub fn from_file(file: &TomlFile) -> Result<Tuning, FileError> {
         file.parse::<Tuning>()?.checked_in(file, "")
     }
 
     /// Checks a tuning that was read as the table `table` of a larger file.
+    #[doc(hidden)]
     pub fn checked_in(self, file: &TomlFile, table: &str) -> Result<Tuning, FileError> {
         let place = |fault: Fault| if table.is_empty() { fault } else { fault.under(table) };
         self.check().map_err(|fault| place(fault).in_file(file))?;

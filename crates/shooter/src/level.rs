@@ -49,6 +49,7 @@ pub struct Level {
 /// Where a block or a ramp is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
 pub struct Shape {
     /// The middle of its underside.
     pub position: Vec3,
@@ -62,6 +63,7 @@ pub struct Shape {
 /// A flight of equal steps.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
 pub struct Stairs {
     /// The middle of its underside.
     pub position: Vec3,
@@ -78,6 +80,7 @@ pub struct Stairs {
 /// A block that goes to and fro at a steady speed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
 pub struct Platform {
     /// The middle of its underside at tick 0.
     pub position: Vec3,
@@ -105,6 +108,7 @@ pub enum Side {
 /// Where a player starts a life.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
 pub struct Spawn {
     /// Whose it is.
     pub side: Side,
@@ -118,6 +122,7 @@ pub struct Spawn {
 /// The ground on which the spike can be planted.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
+#[non_exhaustive]
 pub struct Site {
     /// Its middle, on the ground.
     pub position: Vec3,
@@ -235,6 +240,7 @@ impl Level {
     }
 
     /// Reads `file`, and checks that players of the size in `tuning` fit its spawns.
+    #[doc(hidden)]
     pub fn from_file(file: &TomlFile, tuning: &crate::Tuning) -> Result<Level, FileError> {
         let level: Level = file.parse()?;
         level.check(&tuning.player).map_err(|fault| fault.in_file(file))?;

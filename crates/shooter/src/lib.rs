@@ -32,6 +32,7 @@ pub use arena::{Arena, Moment};
 pub use config::{Config, Mode, Tuning};
 pub use event::{Ability, Event, RoundEvent, Shot};
 pub use input::{Buttons, Input, Look};
+#[doc(hidden)]
 pub use inspect::ACTIVITIES;
 pub use level::{Level, Platform, Shape, Side, Site, Spawn, Stairs};
 pub use mechanics::dark_cover::Smoke;

@@ -3,6 +3,8 @@
 //! Each game is one short file, written against the traits that any user of `retick-fuzz` has. Its
 //! `FIXED` parameter marks the lines that differ between the twins. [`SPECIES`] lists them, and
 //! [`fuzzer`] gives the fuzzer for one of the [`names`].
+//!
+//! This crate is a part of the `retick` command. Its interface can change in any release.
 
 mod exhibit;
 mod keys;

@@ -1,6 +1,6 @@
 //! The flags of `retick compare`, and their ranges.
 
-use crate::cli::merge::Shard;
+use crate::cli::shard::Shard;
 use retick_net::{Model, RewindBy};
 use std::fmt::Display;
 use std::path::PathBuf;

@@ -16,7 +16,7 @@ mod work;
 pub use args::Args;
 pub use twin::Twin;
 
-use super::merge::{Named, Shard};
+use super::shard::{Named, Shard};
 use super::{Verdict, output};
 use anyhow::Context;
 use checkpoint::Checkpoint;

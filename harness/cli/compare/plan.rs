@@ -2,10 +2,10 @@
 
 use super::args::Args;
 use super::point::{self, Point, nanos};
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use retick_compare::{MatchSpec, Scenario, Skill};
 use retick_core::toml_file::TomlFile;
-use retick_core::{Game, Random};
+use retick_core::{Game, Random, text};
 use retick_net::Model;
 use retick_net::link::Network;
 use retick_shooter::{MAX_PLAYERS, Shooter};
@@ -114,7 +114,7 @@ impl Study {
         let prints: Vec<u64> =
             networks.iter().map(Network::fingerprint).chain([scenario.fingerprint()]).collect();
         let plan = Plan {
-            command: command(args)?,
+            command: command(args),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             rules: Shooter::RULES,
             fingerprint: format!("{:016x}", Random::keyed(&prints).next_u64()),
@@ -126,8 +126,8 @@ impl Study {
             matches: args.matches.unwrap_or(scenario.matches),
             seed: args.seed,
             models: if args.models.is_empty() { Model::ALL.to_vec() } else { args.models.clone() },
-            per_player: args.output.per_player || !is_uniform || !scenario.has_equal_links(),
-            peers: if is_uniform && scenario.has_equal_links() { SAME_LINKS } else { MIXED_LINKS }
+            per_player: args.output.per_player || !is_uniform || !scenario.has_equal_seats(),
+            peers: if is_uniform && scenario.keeps_links() { SAME_LINKS } else { MIXED_LINKS }
                 .to_owned(),
             captures: captures(&networks[0])?,
             swept,
@@ -203,7 +203,7 @@ fn captures(network: &Network) -> anyhow::Result<Vec<CaptureRead>> {
 }
 
 /// The flags that shape the result, in a fixed order, so that every shard gives the same text.
-fn command(args: &Args) -> anyhow::Result<String> {
+fn command(args: &Args) -> String {
     fn list<T: Display>(values: impl IntoIterator<Item = T>) -> String {
         values.into_iter().map(|value| value.to_string()).collect::<Vec<_>>().join(",")
     }
@@ -238,13 +238,7 @@ fn command(args: &Args) -> anyhow::Result<String> {
     ];
     let mut command = "retick compare".to_owned();
     for (flag, value) in flags.iter().filter(|(_, value)| !value.is_empty()) {
-        let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "_-./,".contains(c));
-        let quoted = if is_plain {
-            value.into()
-        } else {
-            shlex::try_quote(value).context("a flag has a NUL in it")?
-        };
-        command += &format!(" --{flag} {quoted}");
+        command += &format!(" --{flag} {}", text::shell_word(value));
     }
-    Ok(command + if args.output.per_player { " --per-player" } else { "" })
+    command + if args.output.per_player { " --per-player" } else { "" }
 }

@@ -4,7 +4,7 @@ use super::html::Scout;
 use super::plan::Plan;
 use super::report::{Fold, Report};
 use super::work::Played;
-use crate::cli::merge::{Named, Part, Shard, in_order};
+use crate::cli::shard::{Named, Part, Shard, in_order};
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 

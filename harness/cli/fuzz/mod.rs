@@ -6,11 +6,11 @@ mod shooter;
 
 pub use outcome::{KIND, merge};
 
-use super::merge::Shard;
+use super::shard::Shard;
 use super::{Verdict, output};
 use anyhow::{Context, anyhow, ensure};
 use outcome::{Outcome, Run};
-use retick_core::text;
+use retick_core::{files, text};
 use retick_fuzz::{Fuzzer, Options, Oracle, Program, Report, Repro};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -114,6 +114,10 @@ impl Args {
             self.against.is_some() || !self.oracles.contains(&Oracle::Against),
             "the oracle `against` needs --against PATH"
         );
+        // Tried first, so that a bad path costs no search.
+        if let Some(path) = self.junit.as_ref().filter(|path| !path.exists() || path.is_dir()) {
+            files::Replacement::create(path).with_context(|| path.display().to_string())?;
+        }
         if !self.repro.is_empty() {
             return self.rerun();
         }
@@ -219,7 +223,7 @@ impl Args {
 
     fn write_junit(&self, reports: &[(String, Report)]) -> anyhow::Result<()> {
         let Some(path) = &self.junit else { return Ok(()) };
-        std::fs::write(path, junit::xml(reports)).with_context(|| path.display().to_string())
+        Ok(files::write_atomically(path, junit::xml(reports))?)
     }
 }
 
@@ -238,8 +242,5 @@ fn rerun_summary(report: &Report) -> String {
 fn quoted(path: &Path) -> String {
     let text = path.display().to_string();
     let text = if text.starts_with('-') { format!("./{text}") } else { text };
-    if text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
-        return text;
-    }
-    format!("'{}'", text.replace('\'', r"'\''"))
+    text::shell_word(&text).into_owned()
 }

@@ -1,6 +1,6 @@
 //! What `retick fuzz` prints, and how the outcomes of shards become one.
 
-use crate::cli::merge::{Named, Part, Shard, in_order};
+use crate::cli::shard::{Named, Part, Shard, in_order};
 use crate::cli::{Verdict, output};
 use anyhow::{Context, ensure};
 use retick_fuzz::{Oracle, Report};

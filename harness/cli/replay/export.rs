@@ -46,7 +46,16 @@ enum Line<'a> {
     End(&'a Report),
 }
 
+/// It ends early and quietly if its reader has had enough, as `head` has.
 pub fn print(file: &Path, parts: &[Part], histories: bool) -> anyhow::Result<Verdict> {
+    let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match print_all(file, parts, histories) {
+        Err(error) if error.downcast_ref().is_some_and(is_closed) => Ok(Verdict::Fine),
+        other => other,
+    }
+}
+
+fn print_all(file: &Path, parts: &[Part], histories: bool) -> anyhow::Result<Verdict> {
     let mut playback = Playback::open(file).with_context(|| report::name(file))?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut write = |line: Line<'_>| -> io::Result<()> {

@@ -75,3 +75,18 @@ fn other_tuning_and_then_a_full_room() {
         assert_agree(&mut machines, ticks);
     });
 }
+
+#[test]
+fn only_a_scenario_that_a_live_match_cannot_play_is_refused_for_that() {
+    offline(|| {
+        for (scenario, cause) in [
+            ("one-laggy", "extra lag"),
+            ("cheat-lag-switch", "cheats"),
+            ("corner-peek", "no usable network interface"),
+        ] {
+            Process::start(&format!("host --bot --scenario {scenario}"))
+                .end()
+                .assert_refused(&[cause]);
+        }
+    });
+}

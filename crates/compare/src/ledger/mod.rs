@@ -15,7 +15,7 @@ use retick_shooter::{Arena, Event, Shooter};
 use std::collections::VecDeque;
 
 /// A shot that ran this much earlier or later than it was seen is still the same shot.
-const MAX_SHIFT_MILLIS: u32 = 250;
+pub(crate) const MAX_SHIFT_MILLIS: u32 = 250;
 /// A sighting rests on guesses at most this old: a client's lead, or a peer's window at 20 Hz.
 const MAX_GUESS_SECONDS: u32 = 4;
 

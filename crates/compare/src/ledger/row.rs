@@ -47,7 +47,7 @@ pub struct Final {
     pub damage: u32,
 }
 
-/// What a shooter's machine had in one tick with the trigger held. A [`Ledger`](super::Ledger) holds
+/// What a shooter's machine had in one tick with the trigger held. The ledger holds
 /// these against the confirmed timeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

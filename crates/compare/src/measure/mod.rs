@@ -12,7 +12,7 @@ mod surprises;
 pub(crate) use cover::Cover;
 pub(crate) use delays::Delays;
 pub(crate) use peeks::Peeks;
-pub(crate) use score::Score;
+pub(crate) use score::{Score, ends_match};
 pub(crate) use surprises::Surprises;
 
 use retick_core::Nanos;

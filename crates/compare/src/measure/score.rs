@@ -3,16 +3,25 @@
 use crate::{Row, Tally};
 use retick_core::{PlayerId, Tick};
 use retick_net::{Served, TickRecord};
-use retick_shooter::{Event, Health, PlayerSet, Shooter};
+use retick_shooter::{Event, Health, PlayerSet, RoundEvent, Shooter};
 use std::collections::VecDeque;
 
-#[derive(Default)]
 pub(crate) struct Score {
+    tick_rate: i64,
     /// Who was alive before each tick whose shots may not have their rows yet.
     living: VecDeque<(Tick, PlayerSet)>,
 }
 
+/// Whether a tick is the last of its match.
+pub(crate) fn ends_match(events: &[Event]) -> bool {
+    events.iter().any(|event| matches!(event, Event::Round { what: RoundEvent::MatchWon(_), .. }))
+}
+
 impl Score {
+    pub fn new(tick_rate: u32) -> Score {
+        Score { tick_rate: tick_rate.into(), living: VecDeque::new() }
+    }
+
     pub fn count_tick(
         &mut self,
         record: &TickRecord<'_, Shooter>,
@@ -40,6 +49,7 @@ impl Score {
             (0..).map(PlayerId).zip(tallies).zip(healths)
         {
             tally.ticks += 1;
+            tally.game_micros = tally.ticks * 1_000_000 / self.tick_rate;
             tally.late_inputs += i64::from(late >> player.0 & 1);
             // What a platform takes is no shot's doing.
             if !crushed.contains(player) {

@@ -96,7 +96,7 @@ pub(super) fn read(file: &TomlFile, folder: &Path) -> Result<Scenario, FileError
     Ok(Scenario {
         name,
         description: stored.description,
-        config: Config { tuning, level, mode: stored.mode },
+        config: Config::new(tuning, level, stored.mode),
         players: check.whole("players", stored.players, 2, MAX_PLAYERS as i64)? as u8,
         duration: Nanos::from_millis((seconds * 1000).round()),
         matches: check.whole("matches", stored.matches, 1, 1_000_000)? as u32,

@@ -146,6 +146,7 @@ impl Scenario {
     }
 
     /// Lays a tuning file over the scenario's own tuning.
+    #[doc(hidden)]
     pub fn override_tuning(&mut self, file: &TomlFile) -> Result<(), FileError> {
         // Read alone first, where its faults still have their lines.
         Tuning::from_file(file)?;
@@ -179,12 +180,14 @@ impl Scenario {
         PlayerId::all(self.players).map(|player| self.seat(player))
     }
 
-    /// Whether all play on equal terms: in one role, with one cheat or none, on links that it leaves
-    /// as they are. Otherwise each player's own figures matter.
-    pub fn has_equal_links(&self) -> bool {
-        let SeatSpec { role, cheat, .. } = self.seats[0];
-        self.seats()
-            .all(|seat| (seat.role, seat.cheat, seat.extra_rtt_ms) == (role, cheat, Fixed::ZERO))
+    /// Whether it leaves every player's link as it is.
+    pub fn keeps_links(&self) -> bool {
+        self.seats().all(|seat| seat.extra_rtt_ms == Fixed::ZERO)
+    }
+
+    /// Whether all play on equal terms. Otherwise each player's own figures matter.
+    pub fn has_equal_seats(&self) -> bool {
+        self.seats().all(|seat| *seat == self.seats[0])
     }
 
     /// The links, with what the seats add to them.

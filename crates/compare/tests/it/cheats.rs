@@ -39,7 +39,7 @@ fn a_backdated_stamp_pays_wherever_stamps_are_read_and_only_a_server_bounds_it()
         let (_, honest) = turret("", model);
         let (rows, cheat) = turret("cheat = 'backdated-stamp'", model);
         let ages =
-            rows.iter().filter_map(|row| row.last).map(|l| l.shot.tick.since(l.shot.view.to));
+            rows.iter().filter_map(|row| row.last).map(|l| l.shot.tick.since(l.shot.view.from));
         // The picture is 7 ticks old on a client and 3 or 4 on a peer. The cheat asks for 24 more,
         // and a server grants 12.
         let oldest = match model {

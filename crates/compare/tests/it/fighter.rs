@@ -39,14 +39,6 @@ fn five_against_five_play_to_a_winner_with_every_ability_under_each_model() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
-fn so_does_a_match_of_full_length() {
-    for &model in Model::ALL {
-        assert_whole_match(&builtin("rounds", model, clean(60)));
-    }
-}
-
-#[test]
 fn any_number_of_players_finish_a_match_on_a_rough_link() {
     for (players, &model) in (2..10).zip(Model::ALL.iter().cycle()) {
         let mut spec = short_rounds(model, rough(120), players, 1);

@@ -3,8 +3,9 @@
 use crate::registration::range;
 use crate::scene::{builtin, clean, figure, ms, play, play_with, spec};
 use retick_compare::{METRICS, Metric};
+use retick_math::{Fixed, Vec3};
 use retick_net::Model;
-use retick_shooter::{Buttons, Input};
+use retick_shooter::{Buttons, Input, Look};
 
 #[test]
 fn the_counts_of_the_machines_agree_with_those_of_the_confirmed_timeline() {
@@ -82,5 +83,35 @@ fn every_metric_has_its_own_key_and_is_in_the_manual() {
     for metric in METRICS {
         assert_eq!(Metric::named(metric.key).unwrap().label, metric.label);
         assert!(manual.contains(&format!("`{}`", metric.key)), "{}", metric.key);
+    }
+}
+
+#[test]
+fn the_wait_for_a_hit_that_the_server_ran_late_counts_from_the_trigger() {
+    let wait = |outage_ms| {
+        let mut link = clean(60);
+        link.up = link.up.with_outage(ms(900), ms(900 + outage_ms));
+        let text = "seconds = 3\ntuning.rifle.spread = false\n[[seat]]\nrole = 'dummy'";
+        let (rows, tally) = play_with(&spec(text, Model::Rewind, link), |picture| {
+            let fires = picture.player.0 == 0 && (60..66).contains(&picture.tick.0);
+            let chest = picture.scene.poses()[1].position + Vec3::up(Fixed::ONE);
+            let keys = if fires { Buttons::FIRE } else { Buttons::NONE };
+            Some(Input::new(keys, Look::along(chest - picture.me.eye)))
+        });
+        assert_eq!((rows.len(), tally.final_hits), (1, 1));
+        (rows[0].tick().0, figure(&tally, "confirm_delay"))
+    };
+    let ((on_time, usual), (late, longer)) = (wait(1), wait(110));
+    assert!(on_time == 60 && late > 61, "{late}");
+    let shift = f64::from(late - on_time) * 1000.0 / 60.0;
+    assert!((longer - usual - shift).abs() < 1000.0 / 60.0, "{usual} and {longer} ms");
+}
+
+#[test]
+fn kills_are_counted_by_the_minute_of_play_whatever_the_network_adds() {
+    for &model in Model::ALL {
+        let tally = play(&spec("seconds = 3\nskill = 'expert'", model, clean(200))).1;
+        let expected = tally.kills as f64 / 2.0 * 20.0;
+        assert!(tally.kills > 0 && (figure(&tally, "kills") - expected).abs() < 1e-6, "{model}");
     }
 }

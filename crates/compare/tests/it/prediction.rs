@@ -202,6 +202,8 @@ fn a_client_converges_when_another_player_has_teleported_into_its_way() {
         let (ahead, lands): (Fixed, u32) = match ability {
             Ability::Teleport => (fx!(4), key - 10),
             Ability::WallRun => (fx!(4), key + 20),
+            // So that the news comes while the trip is still on the part of the path that changed.
+            Ability::Recall => (fx!(-1.5), key - 28),
             _ => (fx!(0), key - 20),
         };
         let undisturbed = Run::alone(ability, &spec);

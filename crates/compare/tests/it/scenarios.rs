@@ -81,6 +81,6 @@ fn seats_that_differ_in_role_link_or_cheat_are_told_apart() {
         let scenario =
             Scenario::from_toml("s.toml", &format!("[[seat]]\n[[seat]]\n{seat}")).unwrap();
         assert_eq!(scenario.seats().last().unwrap().to_string(), words);
-        assert_eq!(scenario.has_equal_links(), words == "duelist");
+        assert_eq!(scenario.has_equal_seats(), words == "duelist");
     }
 }

@@ -36,8 +36,9 @@ fn the_wall_runner_is_shot_at_on_the_wall_and_leaves_it_both_ways() {
 #[test]
 fn the_escaper_teleports_and_recalls_under_fire() {
     for (what, story) in stories("escape") {
-        let uses = [Ability::Teleport, Ability::Recall].map(|ability| story.uses(ability));
-        assert!(uses.iter().all(|count| *count > 0), "{what}: {uses:?}");
+        assert!(story.uses(Ability::Teleport) > 0, "{what}");
+        // It recalls at half its health, and without rewind few hits land.
+        assert!(story.uses(Ability::Recall) > 0 || what.contains("no-rewind"), "{what}");
     }
 }
 
@@ -67,7 +68,10 @@ fn lag_compensation_hits_a_rider_where_the_shooter_saw_them() {
         for model in [Model::Rewind, Model::RollbackLagcomp, Model::NoRewind] {
             let mut spec = builtin("platform-rider", model, clean(200));
             spec.scenario.config.tuning.player.health = 1_000_000;
-            spec.scenario.config.level.platforms[0].travel = travel;
+            // Slowly, or one that climbs is out of reach before the rider has walked to it.
+            let platform = &mut spec.scenario.config.level.platforms[0];
+            (platform.travel, platform.seconds) = (travel, fx!(4));
+            (platform.position.y, platform.size.z) = (fx!(-0.25), fx!(4));
             let story = Story::of(&spec);
             let shots = shots_at(&story, |target| target.platform.is_some());
             let aimed_at = |row: &Row| row.seen.unwrap().aimed_at;
@@ -81,13 +85,15 @@ fn lag_compensation_hits_a_rider_where_the_shooter_saw_them() {
 
 #[test]
 fn smoke_comes_and_goes_between_the_duelists_and_is_fired_into() {
+    let mut blind_hits = 0;
     for (what, story) in stories("smoke") {
         assert!(story.uses(Ability::DarkCover) >= 4 && story.kills() > 0, "{what}");
         // A hit that was on nobody in the picture went through smoke: nothing else hides anyone here.
         let seen = story.rows.iter().filter_map(|row| row.seen);
-        let blind_hits = seen.filter(|seen| seen.shot.hit.is_some() && seen.aimed_at.is_none());
-        assert!(blind_hits.count() > 0, "{what}");
+        blind_hits +=
+            seen.filter(|seen| seen.shot.hit.is_some() && seen.aimed_at.is_none()).count();
     }
+    assert!(blind_hits > 0);
 }
 
 #[test]

@@ -11,6 +11,8 @@ pub(super) const PROTOCOL: u32 = 1;
 /// A message goes in pieces, each with a byte in front that says whether more follow. Every WebRTC
 /// implementation takes this size.
 const PIECE_BYTES: usize = 16_000;
+/// Every message begins with this. Some are so short that stray bytes could pass for them.
+const MARK: [u8; 4] = *b"rtck";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Control {
@@ -60,7 +62,7 @@ impl Post {
     }
 
     pub fn send(&mut self, to: impl IntoIterator<Item = MachineId>, message: &Control) {
-        let whole = codec::to_bytes(message);
+        let whole = codec::to_bytes(&(MARK, message));
         for to in to {
             let mut pieces = whole.chunks(PIECE_BYTES).peekable();
             while let Some(piece) = pieces.next() {
@@ -83,7 +85,7 @@ impl Post {
             self.unfinished.insert(from, message);
             return None;
         }
-        codec::from_bytes(&message?).ok()
+        codec::from_bytes(message?.strip_prefix(&MARK)?).ok()
     }
 
     pub fn forget(&mut self, machine: MachineId) {

@@ -34,7 +34,7 @@ impl Chance {
 
     /// As a percentage, for display and statistics.
     #[allow(clippy::float_arithmetic)]
-    pub fn as_percent(self) -> f64 {
+    pub(crate) fn as_percent(self) -> f64 {
         f64::from(self.0) / f64::from(PARTS_PER_PERCENT)
     }
 

@@ -165,11 +165,6 @@ impl Direction {
         delay + (self.jitter / 2).min(delay) + held
     }
 
-    /// The share of packets that is lost in the long run, apart from scripted outages.
-    pub fn mean_loss(&self) -> Chance {
-        self.capture.as_ref().map_or(self.loss, |capture| self.loss.or(capture.one_way_loss()))
-    }
-
     /// The capture that this direction plays, if any.
     pub fn capture(&self) -> Option<&Arc<Capture>> {
         self.capture.as_ref()

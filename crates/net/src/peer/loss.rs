@@ -126,7 +126,7 @@ impl<G: Game> Peer<G> {
         let Some(loss) = self.loss.as_mut().filter(|loss| now >= loss.next_halt) else { return };
         let to = if loss.roster.is_halted() { !bit(self.me) } else { loss.owed };
         let Some(halt) = loss.roster.own_halt().filter(|_| to != 0) else { return };
-        let bytes = wire::seal_halt(halt);
+        let bytes = wire::seal_halt(self.me, halt);
         for player in PlayerId::all(self.last_heard.len() as u8).filter(|p| to & bit(*p) != 0) {
             self.outbox.push(Packet { to: Address::Player(player), bytes: bytes.clone() });
         }

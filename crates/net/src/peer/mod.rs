@@ -193,8 +193,10 @@ impl<G: Game> Peer<G> {
     fn send(&mut self, now: Nanos, stepped: Option<Tick>) {
         let lost = self.session.lost();
         let mut post = |to, timing, body: &[u8]| {
-            self.outbox
-                .push(Packet { to: Address::Player(to), bytes: wire::seal(lost, timing, body) });
+            self.outbox.push(Packet {
+                to: Address::Player(to),
+                bytes: wire::seal(self.me, lost, timing, body),
+            });
         };
         self.session.take_replies(stepped.is_some(), |to, body| post(to, None, body));
         if stepped.is_some() || now - self.last_sent >= RESEND_INTERVAL {
@@ -215,7 +217,7 @@ impl<G: Game> Peer<G> {
         if self.loss.as_mut().is_some_and(|loss| loss.turns_away(from)) {
             return Some(());
         }
-        let (timing, body, body_bytes) = match wire::open(bytes)? {
+        let (timing, body, body_bytes) = match wire::open(from, bytes)? {
             Incoming::Halt(halt) => return self.accept_halt(now, from, halt),
             Incoming::Message { lost, timing, body, body_bytes }
                 if lost == self.session.lost() && !self.is_halted() =>

@@ -2,18 +2,19 @@
 //!
 //! `ggrs::Message` is opaque, but it is serialisable, and [`Body`] mirrors that form. The encoding
 //! is bincode 2's standard one, as in `matchbox_socket`. A message's random magic number is left
-//! off the wire, so that sizes are the same from run to run.
+//! off the wire, so that sizes are the same from run to run. A packet begins with its sender's id
+//! instead, which keeps a peer from passing on another's inputs as its own.
 
 use super::roster::Halt;
-use retick_core::Input;
 use retick_core::codec::{self, Reader};
+use retick_core::{Input, PlayerId};
 use serde::{Deserialize, Serialize};
 
 /// No honest packet is near this: 128 ticks of an input of 100 bytes.
 const MAX_BYTES: usize = 16 << 10;
 
-/// A packet of the first session begins with the 0 or 1 of an optional [`Timing`]. These begin the
-/// packets that only a match with a lost peer has.
+/// After its sender, a packet of the first session has the 0 or 1 of an optional [`Timing`]. These
+/// mark the packets that only a match with a lost peer has.
 const LATER_SESSION: u8 = 2;
 const HALT: u8 = 3;
 
@@ -95,8 +96,9 @@ pub(super) enum Incoming<'a, I> {
     Halt(Halt<I>),
 }
 
-pub(super) fn seal(lost: u32, timing: Option<Timing>, body: &[u8]) -> Vec<u8> {
-    let mut packet = Vec::with_capacity(body.len() + 10);
+pub(super) fn seal(from: PlayerId, lost: u32, timing: Option<Timing>, body: &[u8]) -> Vec<u8> {
+    let mut packet = Vec::with_capacity(body.len() + 12);
+    packet.push(from.0);
     if lost != 0 {
         codec::write(&(LATER_SESSION, lost), &mut packet);
     }
@@ -105,11 +107,12 @@ pub(super) fn seal(lost: u32, timing: Option<Timing>, body: &[u8]) -> Vec<u8> {
     packet
 }
 
-pub(super) fn seal_halt<I: Input>(halt: &Halt<I>) -> Vec<u8> {
-    codec::to_bytes(&(HALT, halt))
+pub(super) fn seal_halt<I: Input>(from: PlayerId, halt: &Halt<I>) -> Vec<u8> {
+    codec::to_bytes(&(from, HALT, halt))
 }
 
-pub(super) fn open<I: Input>(packet: &[u8]) -> Option<Incoming<'_, I>> {
+pub(super) fn open<I: Input>(from: PlayerId, packet: &[u8]) -> Option<Incoming<'_, I>> {
+    let packet = packet.strip_prefix(&[from.0])?;
     let mut reader = Reader::new(packet);
     let lost = match packet.split_first()? {
         (&HALT, halt) => return codec::from_bytes(halt).ok().map(Incoming::Halt),

@@ -159,7 +159,7 @@ fn nobody_is_dropped_on_hearsay() {
     for ticks in 1..400 {
         // A halt that names player 1 as lost: to player 0, and to player 1.
         for to in [player(0), player(1)] {
-            let bytes = vec![3, 0b010, 0, 0, 0, 1, 0];
+            let bytes = vec![2, 3, 0b010, 0, 0, 0, 1, 0];
             scene.simulation.inject(player(2), Packet { to, bytes });
         }
         scene.run(ticks).unwrap();
@@ -176,7 +176,7 @@ fn a_peer_that_talks_but_gives_no_inputs_is_dropped() {
     for tenth in 11..90 {
         for to in [player(0), player(1)] {
             // An old acknowledgement, again and again.
-            scene.simulation.inject(player(2), Packet { to, bytes: vec![0, 3, 2] });
+            scene.simulation.inject(player(2), Packet { to, bytes: vec![2, 0, 3, 2] });
         }
         scene.run_until(ms(100 * tenth)).unwrap();
         assert!(tenth > 65 || scene.simulation.verified() < Tick(70), "it was taken for silent");

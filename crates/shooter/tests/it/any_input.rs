@@ -29,7 +29,7 @@ fn random_match(
     seed: u64,
     ticks: u32,
 ) -> Play {
-    let config = Config { tuning: Tuning::from_toml("hectic", HECTIC).unwrap(), level, mode };
+    let config = Config::new(Tuning::from_toml("hectic", HECTIC).unwrap(), level, mode);
     play_at_random(Setup::new(players, tick_rate, seed, config), ticks)
 }
 

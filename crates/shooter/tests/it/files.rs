@@ -82,7 +82,7 @@ fn numbers_mean_the_same_however_they_are_written() {
 fn every_built_in_level_seats_ten_and_survives_json_and_postcard() {
     for name in Level::BUILTIN {
         let level = Level::builtin(name).unwrap();
-        let config = Config { level, mode: Mode::Rounds, ..Config::default() };
+        let config = Config::new(Tuning::default(), level, Mode::Rounds);
         let (json, bytes) =
             (serde_json::to_string(&config).unwrap(), postcard::to_stdvec(&config).unwrap());
         assert_eq!(serde_json::from_str::<Config>(&json).unwrap(), config);

@@ -71,7 +71,7 @@ fn the_invariants_hold_at_the_ends_of_every_range() {
         });
         let tuning = Tuning::from_toml("ends", &String::from_iter(lines)).unwrap();
         let mode = if seed % 4 == 0 { Mode::Rounds } else { Mode::Deathmatch };
-        let config = Config { tuning, level: junkyard(), mode };
+        let config = Config::new(tuning, junkyard(), mode);
         play_at_random(Setup::new(10, [20, 20, 240][seed as usize % 3], seed, config), 300);
     }
 }

@@ -66,7 +66,7 @@ impl Stage {
         }
         let level = Level::from_toml("level", &(level + &self.level)).unwrap();
         let tuning = Tuning::from_toml("tuning", &self.tuning).unwrap();
-        let config = Config { tuning, level, mode: self.mode };
+        let config = Config::new(tuning, level, self.mode);
         Play::new(Setup::new(self.places.len() as u8, self.tick_rate, SEED, config))
     }
 }

@@ -19,7 +19,7 @@ pub fn fuzzer() -> Fuzzer {
     let brisk =
         Tuning::from_toml("brisk", include_str!("brisk.toml")).expect("the tuning is tested");
     let config = |level: &Level, tuning: &Tuning, mode| {
-        let config = Config { tuning: tuning.clone(), level: level.clone(), mode };
+        let config = Config::new(tuning.clone(), level.clone(), mode);
         move |_seed| config.clone()
     };
     let base = config(&pit, &brisk, Mode::Deathmatch);

@@ -25,8 +25,7 @@ struct Gait {
 
 pub(super) fn survey(arena: &Arena) -> Map {
     // Platforms come and go, so routes neither use nor avoid them.
-    let mut config =
-        Config { tuning: arena.tuning().clone(), level: arena.level().clone(), mode: arena.mode() };
+    let mut config = Config::new(arena.tuning().clone(), arena.level().clone(), arena.mode());
     config.level.platforms.clear();
     let arena = &Arena::new(&config, arena.tick_rate()).unwrap_or_else(|_| arena.clone());
 
