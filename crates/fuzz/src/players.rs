@@ -114,7 +114,7 @@ struct Spell<T> {
 pub(crate) struct Styles<G: Game> {
     /// Of plain inputs, and with noise mixed in. A case keeps to one, since noise breaks sequences.
     phrases: [Phrases<G::Input>; 2],
-    guesses: BoxedStrategy<(Guess<G::Input>, usize)>,
+    wild: BoxedStrategy<G::Input>,
     moves: Option<BoxedStrategy<Move<G>>>,
 }
 
@@ -126,15 +126,9 @@ impl<G: Game> Styles<G> {
             (Some(own), false) => [own.clone(), own],
             (None, _) => [single_keys(), raw_inputs()],
         };
-        let guess = prop_oneof![
-            Just(Guess::Right),
-            Just(Guess::Stale),
-            (1..=4usize).prop_map(Guess::Late),
-            wild.clone().prop_map(Guess::Wild),
-        ];
         Styles {
-            phrases: [plain, wild].map(phrases),
-            guesses: (guess, 1..=12usize).boxed(),
+            phrases: [plain, wild.clone()].map(phrases),
+            wild,
             moves: target.moves.as_ref().map(|moves| moves()),
         }
     }
@@ -142,6 +136,17 @@ impl<G: Game> Styles<G> {
     /// Whether the players must be shown the game.
     pub fn watches(&self) -> bool {
         self.moves.is_some()
+    }
+
+    /// A union of strategies would prepare each arm for shrinking, which costs more than a tick.
+    fn guess(&self, runner: &mut TestRunner) -> Result<(Guess<G::Input>, usize), Error> {
+        let guess = match draw(&(0..4u8), runner)? {
+            0 => Guess::Right,
+            1 => Guess::Stale,
+            2 => Guess::Late(draw(&(1..=4usize), runner)?),
+            _ => Guess::Wild(draw(&self.wild, runner)?),
+        };
+        Ok((guess, draw(&(1..=12usize), runner)?))
     }
 
     fn play(&self, noisy: bool, runner: &mut TestRunner) -> Result<(Rc<Play<G>>, u32), Error> {
@@ -239,7 +244,7 @@ impl<'a, G: Game> Players<'a, G> {
             let spell = match slot {
                 Some(spell) if tick < spell.until => spell,
                 _ => {
-                    let (what, ticks) = draw(&self.styles.guesses, runner)?;
+                    let (what, ticks) = self.styles.guess(runner)?;
                     slot.insert(Spell { what, from: tick, until: tick + ticks })
                 }
             };

@@ -82,6 +82,11 @@ fn read<I: Input>(bytes: &[u8]) -> Option<(I, usize)> {
     (input == copy).then(|| (input, padded.len() - reader.rest().len()))
 }
 
+/// Whether two values are the same to the bit. `==` takes 0.0 for -0.0, and a game may not.
+pub(crate) fn is_same<T: PartialEq + serde::Serialize>(a: &T, b: &T) -> bool {
+    a == b && codec::to_bytes(a) == codec::to_bytes(b)
+}
+
 /// Orders inputs from plain to busy. Every step of a shrink goes down in it, so shrinking ends.
 fn weight<I: Input>(input: &I) -> (u32, Vec<u8>) {
     let bytes = codec::to_bytes(input);

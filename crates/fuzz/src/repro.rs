@@ -1,6 +1,7 @@
 //! A case as a file. Every later release must read what this one writes.
 
 use crate::case::{self, Case, Conditions};
+use crate::raw::is_same;
 use crate::{Error, Oracle, Target};
 use retick_core::files::{self, FileError};
 use retick_core::text::{self, printable};
@@ -198,10 +199,11 @@ fn pack<I: Input>(rows: &[Vec<I>]) -> Vec<Held> {
     let mut packed = Vec::new();
     for (tick, row) in rows.iter().enumerate() {
         for (seat, input) in row.iter().enumerate() {
-            if *input == I::default() || tick > 0 && rows[tick - 1][seat] == *input {
+            if is_same(input, &I::default()) || tick > 0 && is_same(&rows[tick - 1][seat], input) {
                 continue;
             }
-            let ticks = rows[tick..].iter().take_while(|row| row[seat] == *input).count().max(1);
+            let ticks =
+                rows[tick..].iter().take_while(|row| is_same(&row[seat], input)).count().max(1);
             let json = serde_json::to_value(input).unwrap_or_default();
             let bytes = codec::to_bytes(input);
             let exact = I::deserialize(&json).is_ok_and(|back| codec::to_bytes(&back) == bytes);

@@ -4,7 +4,7 @@
 //! does not reach them. This works on the inputs themselves, by delta debugging.
 
 use crate::case::{Case, Conditions, LinkConditions};
-use crate::raw::simpler;
+use crate::raw::{is_same, simpler};
 use retick_core::Input;
 use std::ops::Range;
 
@@ -79,7 +79,10 @@ impl<I: Input> Shrinker<'_, I> {
         }
         let mut candidate = self.case.clone();
         change(&mut candidate);
-        candidate != *self.case && self.keep_if_failing(candidate)
+        let (old, new) = (&*self.case, &candidate);
+        let is_unchanged = new.conditions == old.conditions
+            && is_same(&(&new.inputs, &new.guesses), &(&old.inputs, &old.guesses));
+        !is_unchanged && self.keep_if_failing(candidate)
     }
 
     fn cut_tail(&mut self) {
@@ -162,7 +165,7 @@ impl<I: Input> Shrinker<'_, I> {
             let mut tick = 0;
             while let Some(input) = track(self.case).get(tick).map(|row| row[seat]) {
                 let rows = &track(self.case)[tick..];
-                let held = rows.iter().take_while(|row| row[seat] == input).count().max(1);
+                let held = rows.iter().take_while(|row| is_same(&row[seat], &input)).count().max(1);
                 let changed = simpler(&input).into_iter().any(|other| {
                     self.try_change(|case| {
                         track(case)[tick..tick + held].iter_mut().for_each(|row| row[seat] = other);

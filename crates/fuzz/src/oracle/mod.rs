@@ -91,7 +91,7 @@ impl Oracle {
     /// Whether it runs on case `number`. The three that cost most take turns.
     pub(crate) fn has_turn(self, number: u64) -> bool {
         match self {
-            Oracle::Process => number % 4 == 0,
+            Oracle::Process => number.is_multiple_of(4),
             Oracle::P2p => number % 4 == 1,
             Oracle::Server => number % 4 == 2,
             _ => true,

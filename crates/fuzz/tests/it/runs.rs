@@ -83,9 +83,9 @@ fn a_move_that_panics_is_the_fuzzers_fault_and_not_the_games() {
 
 /// Floats that reach NaN and the infinities, in a state that cannot be deserialised.
 #[derive(Clone, serde::Serialize)]
-struct Floats(f32, f64);
+struct Floats<const MINDS_SIGN_OF_ZERO: bool = false>(f32, f64);
 
-impl RollbackGame for Floats {
+impl<const MINDS_SIGN_OF_ZERO: bool> RollbackGame for Floats<MINDS_SIGN_OF_ZERO> {
     type Input = f32;
     type State = Self;
 
@@ -94,7 +94,9 @@ impl RollbackGame for Floats {
     }
 
     fn advance(&mut self, inputs: &[(f32, InputStatus)], _: usize) {
-        *self = Floats(self.0 / inputs[0].0, self.1 + f64::from(self.0 * inputs[1].0));
+        let [a, b] =
+            [0, 1].map(|seat| inputs[seat].0 + if MINDS_SIGN_OF_ZERO { -0.0 } else { 0.0 });
+        *self = Floats(self.0 / a, self.1 + f64::from(self.0 * b));
     }
 
     fn save(&self) -> Self {
@@ -118,6 +120,17 @@ fn every_oracle_runs_or_says_why_not() {
         assert_eq!(count.cases == 0, skipped.contains(oracle), "{report}");
     }
     assert!(report.to_string().contains("skipped: the state cannot be read from bytes"));
+}
+
+/// GGRS compares its guess with the true input by `==`, and so does not roll back.
+#[test]
+fn a_game_that_minds_the_sign_of_a_zero_input_is_found_and_shrunk_to_that_input() {
+    let failure = Fuzzer::of::<Floats<true>>().run(&options(100)).unwrap().failure.unwrap();
+    assert!(failure.steady && failure.repro.active_inputs() == 1, "{failure}");
+    assert_eq!(
+        (failure.finding.oracle, &*failure.finding.fields[0].object),
+        (Oracle::P2p, "inputs")
+    );
 }
 
 #[test]

@@ -45,6 +45,7 @@ fn fire<const COUNTS: bool>(
     }
 }
 
+#[allow(clippy::type_complexity)]
 fn sweep(old: Query<Entity, Or<(With<Bullet>, With<Spark>)>>, mut commands: Commands) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
 }

@@ -30,14 +30,17 @@ impl<G: Game> Referee<G> {
         }
         let offline =
             self.timeline.record(record.tick).expect("a tick is kept until all have confirmed it");
-        let differences = if record.inputs != offline.inputs {
-            let inputs = |inputs| Value::Record(vec![("inputs".into(), Value::of(inputs))]);
-            inputs(record.inputs).diff(&inputs(offline.inputs))
-        } else if Some(record.after.checksum()) != self.checksum(record.tick) {
-            diff(record.after, offline.after)
-        } else {
+        if record.inputs == offline.inputs
+            && Some(record.after.checksum()) == self.checksum(record.tick)
+        {
             return Ok(());
-        };
+        }
+        // Equal inputs can still differ, as 0.0 and -0.0 do. GGRS takes one for a right guess of the other.
+        let inputs = |inputs| Value::Record(vec![("inputs".into(), Value::of(inputs))]);
+        let mut differences = inputs(record.inputs).diff(&inputs(offline.inputs));
+        if differences.is_empty() {
+            differences = diff(record.after, offline.after);
+        }
         Err(NetError::Desync { machine, tick: record.tick + 1, differences })
     }
 
