@@ -13,6 +13,9 @@ use std::path::PathBuf;
 /// The host sends its level and tuning. If you name a scenario, level or tuning, the match is
 /// refused unless the host's is the same.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  retick join ws://192.168.1.20:3536
+  retick join ws://127.0.0.1:3536 --bot --record matches")]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
     /// The signalling server, and its room if the host named one

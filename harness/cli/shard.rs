@@ -105,7 +105,7 @@ pub fn in_order<T>(parts: Vec<Part<'_, T>>) -> anyhow::Result<Vec<T>> {
     match missing.len() {
         0 => Ok(found.into_values().map(|part| part.results).collect()),
         1 => bail!("shard {} is missing", named[0]),
-        ..=MAX_NAMED => bail!("shards {} are missing", named.join(", ")),
+        2..=MAX_NAMED => bail!("shards {} are missing", named.join(", ")),
         all => bail!("shards {} and {} more are missing", named.join(", "), all - MAX_NAMED),
     }
 }

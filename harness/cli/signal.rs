@@ -6,6 +6,8 @@ use std::time::Duration;
 
 /// Run a matchbox signalling server, for `host --signal` and `join`. Each path is a room
 #[derive(clap::Args)]
+#[command(after_help = "Example:
+  retick signal --listen 0.0.0.0    # then: retick host --signal ws://SERVER:3536/ROOM")]
 pub struct Args {
     #[command(flatten)]
     listen: ListenArgs,

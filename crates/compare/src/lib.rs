@@ -24,10 +24,10 @@ mod tally;
 pub use audit::{Testimony, audit};
 pub use bot::{Role, Skill, UnknownSkill};
 pub use cheat::Cheat;
-pub(crate) use ledger::Ledger;
-#[doc(hidden)]
-pub use ledger::Sighting;
+
 pub use ledger::{Cause, Final, Outcome, Row, Seen, Shot};
+#[doc(hidden)]
+pub use ledger::{Ledger, Sighting};
 pub use metrics::{Better, METRICS, Metric, Unit};
 pub use picture::{Picture, Screen};
 pub use play::{Match, MatchError, MatchSpec};

@@ -17,14 +17,25 @@ impl DecodeError {
     }
 }
 
-/// Appends `value` as an unsigned LEB128 number.
-#[inline]
-pub(crate) fn write_varint(mut value: u64, out: &mut Vec<u8>) {
-    while value >= 0x80 {
-        out.push(value as u8 | 0x80);
-        value >>= 7;
+/// Appends `value` as an unsigned LEB128 number. Most of a checksum's time goes here, so the usual
+/// lengths are each written at once.
+#[inline(always)]
+pub(crate) fn write_varint(value: u64, out: &mut Vec<u8>) {
+    let more = |shift: u32| (value >> shift) as u8 | 0x80;
+    if value < 1 << 7 {
+        out.push(value as u8);
+    } else if value < 1 << 14 {
+        out.extend_from_slice(&[more(0), (value >> 7) as u8]);
+    } else if value < 1 << 21 {
+        out.extend_from_slice(&[more(0), more(7), (value >> 14) as u8]);
+    } else {
+        write_long_varint(value, out);
     }
-    out.push(value as u8);
+}
+
+fn write_long_varint(value: u64, out: &mut Vec<u8>) {
+    out.extend_from_slice(&[0, 7, 14].map(|shift| (value >> shift) as u8 | 0x80));
+    write_varint(value >> 21, out);
 }
 
 /// Appends the canonical bytes of `value`.

@@ -31,7 +31,8 @@ pub(crate) fn briefly<T>(describe: impl FnOnce() -> T) -> T {
     describe()
 }
 
-/// The last `capacity` entries of a log that only grows at one end.
+/// The last `capacity` entries of a log that only grows at one end. An entry must hold no history
+/// of its own.
 ///
 /// Copies share their entries, so cloning takes the same short time at any length. So does
 /// hashing: a history keeps the sum of its entries' hashes, each seeded with the entry's place in
@@ -136,10 +137,14 @@ impl<T: Send + Sync> History<T> {
 impl<T: Clone + Serialize + Send + Sync> History<T> {
     /// Adds the newest entry, and forgets the oldest if the history is full.
     pub fn push(&mut self, value: T) {
+        let hash = state::hash(self.end, |encoder| encoder.value(&value));
+        self.push_hashed(value, hash);
+    }
+
+    fn push_hashed(&mut self, value: T, hash: u64) {
         if self.len == self.capacity {
             self.forget_oldest();
         }
-        let hash = state::hash(self.end, |encoder| encoder.value(&value));
         self.hash = self.hash.wrapping_add(hash);
         self.end = self.end.wrapping_add(1);
         self.len += 1;
@@ -174,13 +179,19 @@ impl<T: Clone + Serialize + serde::de::DeserializeOwned + Send + Sync> History<T
         base: Option<&Self>,
         reader: &mut crate::codec::Reader<'_>,
     ) -> Result<Self, crate::codec::DecodeError> {
-        let (capacity, end, len, fresh): (u32, u64, u32, Vec<T>) = reader.value()?;
-        let start = end.wrapping_sub(fresh.len() as u64);
+        let (capacity, end, len): (u32, u64, u32) = reader.value()?;
+        let fresh = reader.count(Self::MAX_CAPACITY as usize)?;
+        let start = end.wrapping_sub(fresh as u64);
         let mut history = match base {
             Some(base) if base.end == start && base.capacity == capacity => base.clone(),
             _ => History { end: start, ..History::new(capacity) },
         };
-        fresh.into_iter().for_each(|entry| history.push(entry));
+        for _ in 0..fresh {
+            // Each entry comes again until it is acknowledged, so it is hashed as it came.
+            let (bytes, value) = (reader.rest(), reader.value()?);
+            let bytes = &bytes[..bytes.len() - reader.rest().len()];
+            history.push_hashed(value, xxhash_rust::xxh3::xxh3_64_with_seed(bytes, history.end));
+        }
         while history.len > len {
             history.forget_oldest();
         }

@@ -65,9 +65,11 @@ impl Point {
     }
 }
 
+type Linked = (Point, Network);
+
 /// Every combination of the listed values with its network, and the names of the fields that vary.
 /// The flag that comes first in the help varies slowest.
-pub fn sweep(args: &Args) -> anyhow::Result<(Vec<(Point, Network)>, Vec<String>)> {
+pub fn sweep(args: &Args) -> anyhow::Result<(Vec<Linked>, Vec<String>)> {
     let (link, netcode) = (&args.link, &args.netcode);
     let capture = link.trace.as_ref().map(Capture::read).transpose()?.map(Arc::new);
     let file = link.link.as_ref().map(Network::preset_or_file).transpose()?;

@@ -167,7 +167,7 @@ impl Fold {
                     figures,
                     players: groups[1..].iter().map(|sums| sums.figures(first)).collect(),
                 });
-                for second in first + 1..models.len() {
+                for (second, &other) in models.iter().enumerate().skip(first + 1) {
                     let each = METRICS
                         .iter()
                         .zip(&all.ratios)
@@ -181,7 +181,7 @@ impl Fold {
                     differences.push(Difference {
                         point,
                         first: model,
-                        second: models[second],
+                        second: other,
                         metrics,
                         clear,
                     });

@@ -17,6 +17,9 @@ use std::path::PathBuf;
 /// Play against bots in your browser, over a simulated link
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
+#[command(after_help = "Examples:
+  retick play
+  retick play --model rollback --rtt 150 --jitter 20 --loss 2")]
 pub struct Args {
     /// A built-in scenario, or a scenario file [default: a deathmatch of two against two]
     #[arg(long, value_name = "NAME|FILE")]

@@ -39,6 +39,7 @@ export class Hud {
     this.#tags = match.names.map((_, seat) => this.#name(seat));
     byId("tags").replaceChildren(...this.#tags);
     byId("feed").replaceChildren();
+    byId("timer").replaceChildren();
     for (const status of Object.keys(this.#hits)) write(byId(`hits-${status}`), 0);
   }
 

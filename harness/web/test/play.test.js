@@ -127,16 +127,17 @@ test("nearsight blacks out an enemy at 18 m, and not at 3 m", async (t) => {
 
 test("a shot is traced where its frame showed a moving bot, unless nothing is rewound", async (t) => {
   // A frame drawn in software can be seconds old, so nothing here may cut a stamp short.
+  // There is no jitter, since a server never runs a click of one tick that comes late.
   const scenario = `seat = [{ role = "strafer" }]
     tuning = { player.health = 100000, rewind.window = 10, rifle.interval = 0.01 }`;
-  const flags = "--rtt 150 --jitter 20 --snapshot-rate 10 --stamp-tolerance 10000".split(" ");
+  const flags = "--rtt 150 --snapshot-rate 10 --stamp-tolerance 10000".split(" ");
   const [me] = await play(t, browser, scenario, { flags });
   const centimetres = {};
   for (const model of ["no-rewind", "rewind", "rollback-lagcomp"]) {
     await me.page.selectOption("#model", model);
     await me.page.getByText("Restart match").press("Enter");
     await me.shows("#net-model", model);
-    await me.shows("#timer", /^(?!0:0[01])/);
+    await me.shows("#timer", /^(?!0:0[01])\d/);
     await me.enter();
     centimetres[model] = [];
     for (let shot = 0; shot < 3; shot++) {

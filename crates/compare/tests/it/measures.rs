@@ -88,7 +88,7 @@ fn every_metric_has_its_own_key_and_is_in_the_manual() {
 
 #[test]
 fn the_wait_for_a_hit_that_the_server_ran_late_counts_from_the_trigger() {
-    let wait = |outage_ms| {
+    let wait = |outage_ms: i64| {
         let mut link = clean(60);
         link.up = link.up.with_outage(ms(900), ms(900 + outage_ms));
         let text = "seconds = 3\ntuning.rifle.spread = false\n[[seat]]\nrole = 'dummy'";
@@ -110,7 +110,12 @@ fn the_wait_for_a_hit_that_the_server_ran_late_counts_from_the_trigger() {
 #[test]
 fn kills_are_counted_by_the_minute_of_play_whatever_the_network_adds() {
     for &model in Model::ALL {
-        let tally = play(&spec("seconds = 3\nskill = 'expert'", model, clean(200))).1;
+        let tally = play(&spec(
+            "seconds = 3\nskill = 'expert'\n[[seat]]\n[[seat]]\nrole = 'dummy'",
+            model,
+            clean(200),
+        ))
+        .1;
         let expected = tally.kills as f64 / 2.0 * 20.0;
         assert!(tally.kills > 0 && (figure(&tally, "kills") - expected).abs() < 1e-6, "{model}");
     }

@@ -4,7 +4,7 @@ use super::access::Access;
 use super::column::Scratch;
 use super::registry::Registered;
 use super::state::Layout;
-use super::{ObjectId, Registry, WorldState, snapshot};
+use super::{ObjectId, Registry, Share, WorldState, snapshot};
 use crate::codec::DecodeError;
 use crate::{Event, Game, Input, PlayerId, Setup, SetupError, Tick};
 use bevy_ecs::component::ComponentId;
@@ -281,8 +281,12 @@ impl<R: Rules> Game for EcsGame<R> {
         }
         self.list_entities();
         self.entities.retain(|(id, _)| snapshot::is_other_player(*id, viewer, snapshot.players()));
-        for (access, column) in self.access.iter_mut().zip(&snapshot.columns) {
-            access.load_only(&mut self.world, &**column, &self.entities);
+        let columns = snapshot.columns.iter().zip(&snapshot.layout.columns);
+        for (access, (column, info)) in self.access.iter_mut().zip(columns) {
+            // A client has nothing else of the other players.
+            if info.share == Share::Everyone {
+                access.load_only(&mut self.world, &**column, &self.entities);
+            }
         }
         true
     }

@@ -21,6 +21,13 @@ fn shape() -> impl Strategy<Value = Shape> {
     ]
 }
 
+#[test]
+fn numbers_on_both_sides_of_every_length_are_postcards() {
+    for number in (0..64).flat_map(|bit| [(1u64 << bit) - 1, 1 << bit]).chain([u64::MAX]) {
+        assert_eq!(number.to_bytes(), postcard::to_stdvec(&number).unwrap(), "{number}");
+    }
+}
+
 proptest! {
     #![proptest_config(crate::seeded())]
 

@@ -229,7 +229,7 @@ fn play(live: &mut Match<Sums>, now: Nanos, machine: usize) -> bool {
             Next::Sleep(until) if until > now => return false,
             Next::Sleep(_) | Next::Served(_) => {}
             Next::Play => {
-                drop(live.play(now, live.room().player().unwrap().0 + 1, Default::default()))
+                live.play(now, live.room().player().unwrap().0 + 1, Default::default());
             }
             // Long enough to go in pieces.
             Next::Report => live.report(now, vec![machine as u8; 40_000]),

@@ -56,10 +56,10 @@ impl<G: Game> Match<G> {
                 }
             }
             (Control::Cut, _) if is_client => self.closing.end(Ending::Cut),
+            (Control::Report { player: Some(player), .. }, _)
+                if is_client && player.index() >= self.room.seats.len() => {}
             (Control::Report { player, bytes }, _) if is_client => {
-                if player.is_none_or(|player| player.index() < self.room.seats.len()) {
-                    self.closing.reports.entry(player).or_insert(bytes);
-                }
+                self.closing.reports.entry(player).or_insert(bytes);
             }
             (Control::Report { bytes, .. }, player)
                 if !self.closing.reports.contains_key(&player) =>
