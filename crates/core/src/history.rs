@@ -170,9 +170,21 @@ impl<T: Clone + Serialize + Send + Sync> History<T> {
 #[cfg(feature = "bevy")]
 impl<T: Clone + Serialize + serde::de::DeserializeOwned + Send + Sync> History<T> {
     pub(crate) fn write_since(&self, base: Option<&Self>, out: &mut Vec<u8>) {
-        let pushed = base.map_or(u64::MAX, |base| self.end.wrapping_sub(base.end));
-        let fresh = self.oldest_first(pushed.min(self.len.into()) as usize);
+        let fresh = base.and_then(|base| self.pushed_since(base)).unwrap_or(self.len);
+        let fresh = self.oldest_first(fresh as usize);
         crate::codec::write(&(self.capacity, self.end, self.len, fresh), out);
+    }
+
+    /// How many entries follow those of `base`. `None` if it is no earlier copy of this history, as
+    /// after a respawn, when a new one can have reached the same length with other entries.
+    fn pushed_since(&self, base: &Self) -> Option<u32> {
+        let pushed = u32::try_from(self.end.checked_sub(base.end)?).ok()?;
+        let shared = self.len.checked_sub(pushed).filter(|_| self.capacity == base.capacity)?;
+        let hash_without = |history: &Self, ages: std::ops::Range<u32>| {
+            let left_out = ages.filter_map(|age| history.entry(age));
+            left_out.fold(history.hash, |hash, entry| hash.wrapping_sub(entry.hash))
+        };
+        (hash_without(self, 0..pushed) == hash_without(base, shared..base.len)).then_some(pushed)
     }
 
     pub(crate) fn read_since(
