@@ -143,7 +143,7 @@ pub const METRICS: &[Metric] = &[
     Metric {
         key: "on_living_target_hits",
         label: "On target and hit, both alive",
-        meaning: "the same, without the shots at whose tick the shooter or the target was already dead",
+        meaning: "of the shots on a target at whose tick neither player was dead yet, those that hit it",
         unit: Unit::Percent,
         headline: Some(Better::Higher),
         counts: |t| [t.on_living_target_hits, t.on_living_target],

@@ -42,6 +42,9 @@ fn sentence(models: &[Model], metric: &Metric, ratios: &PairedRatios) -> Option<
         _ if estimate.interval.is_none() => {
             format!("one match cannot tell {} apart", and(&leaders))
         }
+        _ if metric.headline? == Better::Lower && ranked.iter().all(|(_, it)| it.value == 0.0) => {
+            "none under any model, so this scenario may give no occasion for it".to_owned()
+        }
         (_, 0) => format!("no clear difference between {}", and(&leaders)),
         (1, _) => format!("{} is best, ahead of {}", and(&leaders), and(&others)),
         _ => format!(
@@ -86,6 +89,14 @@ mod tests {
             verdict(&[[21, 20, 20], [91, 90, 90], [51, 50, 50]])
                 .contains("rollback (54.3%) is best")
         );
+    }
+
+    #[test]
+    fn a_harm_that_never_happened_is_not_called_equal() {
+        let mut ratios = PairedRatios::new(2);
+        (0..3).for_each(|_| ratios.add(&[[0, 100]; 2]));
+        let said = sentence(&Model::ALL[..2], Metric::named("behind_cover").unwrap(), &ratios);
+        assert!(said.unwrap().contains("none under any model"));
     }
 
     #[test]

@@ -12,10 +12,10 @@ import { GHOSTS, PAINT, TEAMS } from "./palette.js";
 import { DEPTH, GHOST, LEVEL, MAX_CASTERS, PROP, RAY, SKY, SMOKE } from "./shaders.js";
 import { capsuleTriangles, cubeTriangles, solidTriangles, squareTriangles } from "./shapes.js";
 import { RADIANS_PER_DEGREE, add, along, axes, distance, dot } from "./vector.js";
-import { measuring, placement, scale } from "./vector.js";
+import { lerp, measuring, placement, scale, subtract } from "./vector.js";
 
 /** @import { Uniforms } from "./gl.js" */
-/** @import { Camera, Colour, Frame, Ghost, Level, Player, Vec3, Viewport } from "./types.js" */
+/** @import { Camera, Colour, Frame, Ghost, Level, Player, Vec3, Viewport, Ray } from "./types.js" */
 /** @import { Axes } from "./vector.js" */
 
 const SUNLIGHT = axes(-55, -52);
@@ -186,7 +186,8 @@ export class Renderer {
       this.#ghost(ghost, 0.95);
     }
     gl.disable(gl.CULL_FACE);
-    for (const { from, to, dashed, colour = PAINT.ray, opacity = 1 } of frame.rays ?? []) {
+    const rays = (frame.rays ?? []).flatMap((ray) => halves(ray, camera.eye));
+    for (const { from, to, dashed, colour = PAINT.ray, opacity = 1 } of rays) {
       gpu.square.draw(gpu.ray, { from, to, colour, opacity, dashed: dashed ? 1 : 0 });
     }
     gl.enable(gl.CULL_FACE);
@@ -293,4 +294,19 @@ function sunView(corners) {
   const rows = spans.map(({ axis, middle, half }) => [scale(axis, 1 / half), -middle / half]);
   const matrix = measuring([0, 0, 0], [...rows, [[0, 0, 0], 1]]);
   return { matrix, width: 2 * Math.max(spans[0].half, spans[1].half) };
+}
+
+/**
+ * A ray is as thin as it should be only at its ends, so it is cut where it passes the eye.
+ * @type {(ray: Ray, eye: Vec3) => Ray[]}
+ */
+function halves(ray, eye) {
+  const way = subtract(ray.to, ray.from);
+  const share = dot(subtract(eye, ray.from), way) / dot(way, way);
+  if (!(share > 0 && share < 1)) return [ray];
+  const cut = lerp(ray.from, ray.to, share);
+  return [
+    { ...ray, to: cut },
+    { ...ray, from: cut },
+  ];
 }

@@ -8,7 +8,7 @@ import { distance, dot, lerp, normalize, subtract } from "../render/vector.js";
 /** @import { FilmSet, Seat } from "../offline/film.js" */
 /** @import { Scene } from "../offline/stage.js" */
 /** @import { Orbit } from "../render/camera.js" */
-/** @import { Colour, Ghost, Ray, Vec3 } from "../render/types.js" */
+/** @import { Colour, Ghost, Vec3 } from "../render/types.js" */
 /** @import { Clip, Traced } from "./types.js" */
 
 /** @typedef {Ghost & {name: string, moment: number}} Hitboxes */
@@ -21,21 +21,6 @@ const FINAL_RAY = [0.1, 0.12, 0.16];
 
 /** @type {(feet: Vec3) => Vec3} */
 const chest = (feet) => add(feet, [0, 1, 0]);
-
-/**
- * A ray is as thin as it should be only at its ends, so it is cut where it passes the eye.
- * @type {(ray: Ray, eye: Vec3) => Ray[]}
- */
-function halves(ray, eye) {
-  const way = subtract(ray.to, ray.from);
-  const share = dot(subtract(eye, ray.from), way) / dot(way, way);
-  if (!(share > 0 && share < 1)) return [ray];
-  const cut = lerp(ray.from, ray.to, share);
-  return [
-    { ...ray, to: cut },
-    { ...ray, from: cut },
-  ];
-}
 
 export class Dispute {
   /** @type {(set: FilmSet, clip: Clip) => Promise<Dispute>} */
@@ -108,7 +93,7 @@ export class Dispute {
       const impact = this.#impact([seen, null, last][view]);
       if (owner === undefined || way === "orbit") {
         const camera = orbit.camera(this.middle);
-        const frame = { ...now, ghosts, rays: rays.flatMap((ray) => halves(ray, camera.eye)) };
+        const frame = { ...now, ghosts, rays };
         return { frame, camera, notice, tags: impact };
       }
       const camera = {
