@@ -1,7 +1,7 @@
 //! `retick merge`.
 
 use super::shard::Named;
-use super::{Verdict, compare, fuzz};
+use super::{Verdict, compare, fuzz, overwrite};
 use anyhow::{Context, bail, ensure};
 use retick_core::{files, text};
 use serde::Deserialize;
@@ -25,6 +25,9 @@ pub struct Args {
     /// Write the report of a comparison as one offline page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Write every figure of a comparison to a CSV file
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
 }
 
 impl Args {
@@ -46,9 +49,14 @@ impl Args {
             ensure!(kind == *first, "{name} is from `{kind}`, and {} from `{first}`", texts[0].0);
             texts.push((name, text));
         }
+        overwrite::refuse(&[("--html", self.html.as_ref()), ("--csv", self.csv.as_ref())], &[])?;
         match first_kind.unwrap_or_default().as_str() {
-            compare::KIND => compare::merge(&texts, self.json, self.html.as_deref()),
-            fuzz::KIND if self.html.is_some() => bail!("--html is for the shards of `compare`"),
+            compare::KIND => {
+                compare::merge(&texts, self.json, self.html.as_deref(), self.csv.as_deref())
+            }
+            fuzz::KIND if self.html.is_some() || self.csv.is_some() => {
+                bail!("--html and --csv are for the shards of `compare`")
+            }
             fuzz::KIND => fuzz::merge(&texts, self.json),
             other => bail!("{}: results of the kind `{other}` cannot be merged", texts[0].0),
         }

@@ -9,6 +9,7 @@ mod join;
 mod live;
 mod merge;
 mod output;
+mod overwrite;
 mod play;
 mod replay;
 mod shard;

@@ -10,6 +10,7 @@ mod play;
 mod recorded;
 mod replay;
 mod script;
+mod slips;
 
 use std::ffi::OsStr;
 use std::process::Command;

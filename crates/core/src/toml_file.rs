@@ -21,7 +21,9 @@ pub struct TomlFile {
 impl TomlFile {
     /// A file that is already in memory.
     pub fn new(name: impl Display, text: &str) -> Self {
-        TomlFile { name: name.to_string(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
+        // Text that was copied from a web page has no-break spaces, which TOML takes for letters.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        TomlFile { name: name.to_string(), text }
     }
 
     /// Reads a file in any encoding that [`text::decode`] knows.

@@ -119,7 +119,7 @@ pub struct NetcodeArgs {
     #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 1000.0))]
     pub smoothing: Vec<f64>,
     /// The furthest back that a shot is traced [default: the tuning's, 1000]
-    #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 1000.0))]
+    #[arg(long, value_name = "MS,...", value_delimiter = ',', value_parser = within(0.0, 10_000.0))]
     pub rewind_cap: Vec<f64>,
     /// What the server knows of a shooter's picture: stamp, timestamp, tick or latency [default: stamp]
     #[arg(long, value_name = "WAY,...", value_delimiter = ',')]

@@ -17,7 +17,7 @@ pub use args::Args;
 pub use twin::Twin;
 
 use super::shard::{Named, Shard};
-use super::{Verdict, output};
+use super::{Verdict, output, overwrite};
 use anyhow::Context;
 use checkpoint::Checkpoint;
 use html::{Page, Scout};
@@ -44,6 +44,13 @@ impl Args {
             return list();
         }
         let study = Study::new(&self)?;
+        let outputs = [
+            ("--csv", self.output.csv.as_ref()),
+            ("--ledger", self.output.ledger.as_ref()),
+            ("--html", self.output.html.as_ref()),
+            ("--checkpoint", self.checkpoint.as_ref()),
+        ];
+        overwrite::refuse(&outputs, &[])?;
         // Every output is opened first, so that a bad path costs no time.
         let table_file = self.output.csv.as_deref().map(create).transpose()?;
         let page = self.output.html.as_deref();
@@ -75,7 +82,14 @@ impl Args {
             Some(shard) => {
                 output::print_json(&ShardReport { report: &report, shard, played: &played })?
             }
-            None => print(&report, self.output.json)?,
+            None => {
+                if let Some(shard) = self.shard {
+                    output::print(format_args!(
+                        "Shard    {shard} only; `retick merge` needs --json"
+                    ))?;
+                }
+                print(&report, self.output.json)?
+            }
         }
         Ok(judge(&report))
     }
@@ -139,8 +153,16 @@ impl Args {
 }
 
 /// The compare half of `retick merge`.
-pub fn merge(texts: &[Named], json: bool, page: Option<&Path>) -> anyhow::Result<Verdict> {
+pub fn merge(
+    texts: &[Named],
+    json: bool,
+    page: Option<&Path>,
+    table: Option<&Path>,
+) -> anyhow::Result<Verdict> {
     let (report, scout) = shards::merge(texts)?;
+    if let Some(path) = table {
+        commit(create(path)?, path, &csv::results(&report)?)?;
+    }
     if let Some(path) = page {
         let page = Page::create(path, &report.plan)?;
         let study = html::study_of(&report.plan).inspect_err(|why| {
@@ -155,7 +177,7 @@ pub fn merge(texts: &[Named], json: bool, page: Option<&Path>) -> anyhow::Result
 
 fn list() -> anyhow::Result<Verdict> {
     for name in Scenario::builtin_names() {
-        output::print(format_args!("{name:18} {}", Scenario::builtin_or_file(name)?.description))?;
+        output::print(format_args!("{name:22} {}", Scenario::builtin_or_file(name)?.description))?;
     }
     Ok(Verdict::Fine)
 }

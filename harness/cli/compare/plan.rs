@@ -106,8 +106,9 @@ impl Study {
             networks[0].highest_player().filter(|player| player.0 >= scenario.players)
         {
             anyhow::bail!(
-                "the link file names {player}, but the {} players count from 0",
-                scenario.players
+                "the link file names {player}, but the {} players count from 0: it needs --players {}",
+                scenario.players,
+                u32::from(player.0) + 1
             );
         }
         let is_uniform = networks[0].highest_player().is_none();
@@ -177,15 +178,28 @@ const MIXED_LINKS: &str =
 fn scenario(args: &Args) -> anyhow::Result<Scenario> {
     let mut scenario = Scenario::builtin_or_file(&args.scenario)?;
     scenario.players = args.players.unwrap_or(scenario.players);
+    let (players, seats) = (scenario.players, scenario.described_seats());
+    ensure!(
+        usize::from(players) >= seats,
+        "--players {players} would leave out some of the {seats} seats of `{}`",
+        scenario.name
+    );
     scenario.duration = args.seconds.map_or(scenario.duration, |seconds| nanos(seconds * 1000.0));
     if let Some(skill) = &args.skill {
         scenario.skill = Skill::named(skill)?;
     }
     if let Some(level) = &args.level {
         scenario.set_level(level)?;
+        scenario.description += &format!(" (but on the level {level})");
     }
     if let Some(path) = &args.tuning {
         scenario.override_tuning(&TomlFile::read(path)?)?;
+    }
+    let window_ms = (scenario.config.tuning.rewind.window * 1000).round();
+    if let Some(cap) = args.netcode.rewind_cap.iter().find(|cap| **cap > window_ms as f64) {
+        anyhow::bail!(
+            "--rewind-cap {cap} is beyond the {window_ms} ms of the tuning's `rewind.window`"
+        );
     }
     Ok(scenario)
 }

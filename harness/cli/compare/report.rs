@@ -187,7 +187,10 @@ impl Fold {
                     });
                 }
             }
-            verdict.push(verdict::sentences(models, &all.ratios));
+            let shots = all.counts.iter().map(|tally| tally.shots).sum();
+            let mut sentences = verdict::sentences(models, &all.ratios);
+            sentences.extend(verdict::caution(*matches, shots));
+            verdict.push(sentences);
         }
         Report {
             schema: Report::SCHEMA,

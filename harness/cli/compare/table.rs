@@ -25,7 +25,8 @@ pub struct Table<'a>(pub &'a Report);
 impl Display for Table<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (report, plan) = (self.0, &self.0.plan);
-        paragraph(f, "Scenario ", &format!("{}: {}", plan.scenario, plan.description))?;
+        let colon = if plan.description.is_empty() { "" } else { ": " };
+        paragraph(f, "Scenario ", &format!("{}{colon}{}", plan.scenario, plan.description))?;
         let matches = format!(
             "{} of up to {} s for each model, {} bots, seed {}",
             plan.matches, plan.seconds, plan.players, plan.seed

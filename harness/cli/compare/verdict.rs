@@ -18,6 +18,17 @@ pub fn sentences(models: &[Model], ratios: &[PairedRatios]) -> Vec<String> {
         .collect()
 }
 
+/// Why the sentences say little, if they do.
+pub fn caution(matches: u32, shots: i64) -> Option<String> {
+    const FEW_MATCHES: u32 = 10;
+    if shots == 0 {
+        return Some("Caution: nobody fired a shot. The matches may be too short.".to_owned());
+    }
+    (2..FEW_MATCHES).contains(&matches).then(|| {
+        format!("Caution: an interval from {matches} matches is rough. Play {FEW_MATCHES} or more.")
+    })
+}
+
 /// The best model is only called ahead of those that it clearly differs from.
 fn sentence(models: &[Model], metric: &Metric, ratios: &PairedRatios) -> Option<String> {
     let sign = if metric.headline? == Better::Higher { -1.0 } else { 1.0 };

@@ -7,7 +7,7 @@ mod shooter;
 pub use outcome::{KIND, merge};
 
 use super::shard::Shard;
-use super::{Verdict, output};
+use super::{Verdict, output, overwrite};
 use anyhow::{Context, anyhow, ensure};
 use outcome::{Outcome, Run};
 use retick_core::{files, text};
@@ -114,6 +114,8 @@ impl Args {
             self.against.is_some() || !self.oracles.contains(&Oracle::Against),
             "the oracle `against` needs --against PATH"
         );
+        let inputs = [&self.repro[..], self.against.as_slice()].concat();
+        overwrite::refuse(&[("--junit", self.junit.as_ref())], &inputs)?;
         // Tried first, so that a bad path costs no search.
         if let Some(path) = self.junit.as_ref().filter(|path| !path.exists() || path.is_dir()) {
             files::Replacement::create(path).with_context(|| path.display().to_string())?;
@@ -163,6 +165,14 @@ impl Args {
         let report = fuzzer.run_with_progress(&options, progress);
         bar.finish_and_clear();
         let mut report = report?;
+        let skipped = |oracle| report.tally.oracles.get(oracle)?.skipped.clone();
+        if let Some(reasons) = self.oracles.iter().map(skipped).collect::<Option<Vec<_>>>() {
+            ensure!(
+                reasons.is_empty(),
+                "none of the chosen oracles could run: {}",
+                reasons.join("; ")
+            );
+        }
 
         if let Some(failure) = &mut report.failure {
             match failure.repro.write_into(&self.out) {

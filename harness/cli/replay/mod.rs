@@ -82,13 +82,17 @@ impl Args {
             "--out, --at and --export take one recording, not {}",
             self.files.len()
         );
-        if let Some(page) = &self.html {
-            let [file] = &self.files[..] else {
-                bail!("--html takes one recording, not {}", self.files.len());
-            };
-            let is_input = page.canonicalize().is_ok_and(|it| file.canonicalize().ok() == Some(it));
-            ensure!(!is_input, "--html would overwrite the recording {}", report::name(file));
-        }
+        ensure!(
+            self.html.is_none() || self.files.len() == 1,
+            "--html takes one recording, not {}",
+            self.files.len()
+        );
+        // `--out` may name the input: the recording is only replaced once all of it has been read.
+        super::overwrite::refuse(
+            &[("--out", self.out.as_ref()), ("--html", self.html.as_ref())],
+            &[],
+        )?;
+        super::overwrite::refuse(&[("--html", self.html.as_ref())], &self.files)?;
         if let Some(tick) = self.at {
             state::print(&self.files[0], Tick(tick), self.histories, self.json)
         } else if !self.export.is_empty() {

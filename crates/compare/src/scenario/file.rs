@@ -24,7 +24,7 @@ struct Stored {
     description: String,
     level: Place,
     mode: Mode,
-    players: Fixed,
+    players: Option<Fixed>,
     seconds: Fixed,
     matches: Fixed,
     #[serde(deserialize_with = "optional_skill")]
@@ -41,7 +41,7 @@ impl Default for Stored {
             description: String::new(),
             level: Place::Named("range".to_owned()),
             mode: Mode::Deathmatch,
-            players: fx!(2),
+            players: None,
             seconds: fx!(30),
             matches: fx!(20),
             skill: None,
@@ -93,11 +93,13 @@ pub(super) fn read(file: &TomlFile, folder: &Path) -> Result<Scenario, FileError
     let overrides =
         file.parse::<toml::Table>()?.remove("tuning").and_then(|tuning| tuning.try_into().ok());
     let seconds = check.within("seconds", stored.seconds, fx!(0.1), fx!(14400))?;
+    let fewest = stored.seat.len().max(2) as i64;
+    let players = stored.players.unwrap_or(Fixed::from_int(fewest));
     Ok(Scenario {
         name,
         description: stored.description,
         config: Config::new(tuning, level, stored.mode),
-        players: check.whole("players", stored.players, 2, MAX_PLAYERS as i64)? as u8,
+        players: check.whole("players", players, fewest, MAX_PLAYERS as i64)? as u8,
         duration: Nanos::from_millis((seconds * 1000).round()),
         matches: check.whole("matches", stored.matches, 1, 1_000_000)? as u32,
         skill: stored.skill.unwrap_or_default(),

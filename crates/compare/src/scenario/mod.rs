@@ -175,6 +175,11 @@ impl Scenario {
         &self.seats[player.index() % self.seats.len()]
     }
 
+    /// How many seats it describes. With fewer players, some of them would be left out.
+    pub fn described_seats(&self) -> usize {
+        self.seats.len()
+    }
+
     /// Every player's seat.
     pub fn seats(&self) -> impl Iterator<Item = &SeatSpec> {
         PlayerId::all(self.players).map(|player| self.seat(player))

@@ -68,6 +68,12 @@ pub enum Problem {
     NotARoundTrip(String),
     #[error("{} is not a sequence number", quote(.0))]
     NotASequenceNumber(String),
+    #[error(
+        "the sequence numbers go up by {0} throughout, which would read as loss: remove their column"
+    )]
+    Stride(i64),
+    #[error("{} is a count of lost pings, but each row must be one ping, marked 0 or 1", quote(.0))]
+    CountedLosses(String),
     #[error("{} could have decimals or thousands: write it with no thousands separator", quote(.0))]
     AmbiguousNumber(String),
     #[error(

@@ -104,6 +104,16 @@ fn what_is_ambiguous_is_refused_with_line_and_cause() {
         ("rtt\n31\n#DIV/0!\n", Some(3), Problem::NotARoundTrip("#DIV/0!".into())),
         ("rtt,note\n31,\"oops\n32,\n33,\n", Some(2), Problem::UnclosedQuote),
         (&format!("rtt\n31{}\n", ",".repeat(70_000)), Some(2), Problem::LongLine),
+        ("player,ping\n1,40\n2,140\n", Some(3), Problem::SeveralHosts("1".into(), "2".into())),
+        ("rtt,lost\n40,0\n42,1\n43,2\n", Some(4), Problem::CountedLosses("2".into())),
+        (
+            &(1..20).fold("seq,rtt\n".to_owned(), |text, n| text + &format!("{},40\n", 2 * n)),
+            None,
+            Problem::Stride(2),
+        ),
+        ("one_way_delay_ms\n20\n21\n", Some(1), Problem::NoColumn(names(&["one_way_delay_ms"]))),
+        ("jitter_ms\n4\n2\n", Some(1), Problem::NoColumn(names(&["jitter_ms"]))),
+        ("rtt_ticks\n4\n5\n", Some(1), Problem::NoColumn(names(&["rtt_ticks"]))),
         ("n,rtt\n", None, Problem::NoSamples),
         ("n,rtt\n1,\n2,\n", None, Problem::NoReplies { lost: 2 }),
     ] {

@@ -28,7 +28,20 @@ const SEQUENCE_NAMES: [&str; 7] =
 const STATUS_NAMES: [&str; 3] = ["status", "result", "state"];
 const LOST_NAMES: [&str; 4] = ["lost", "timeout", "timedout", "dropped"];
 const ANSWERED_NAMES: [&str; 4] = ["success", "ok", "received", "alive"];
-const HOST_NAMES: [&str; 6] = ["host", "hostname", "target", "destination", "server", "ip"];
+const HOST_NAMES: [&str; 10] = [
+    "host",
+    "hostname",
+    "target",
+    "destination",
+    "server",
+    "ip",
+    "player",
+    "playerid",
+    "client",
+    "peer",
+];
+/// Words that make a column something else than round trips in units of time, even if it is alone.
+const OTHER_FIGURES: [&str; 7] = ["jitter", "loss", "way", "oneway", "owd", "tick", "frame"];
 
 #[derive(Default)]
 pub(super) struct Columns {
@@ -77,7 +90,8 @@ impl Name {
     fn rtt_rank(&self) -> Option<usize> {
         let has = |part: &&str| self.words.iter().any(|word| word.starts_with(part));
         let joined = |part: &&str| part.len() > 4 && self.key.contains(part);
-        let other_figure = ["jitter", "loss", "count", "seq", "id", "stamp"].iter().any(has);
+        let other_figure =
+            self.is_other_figure() || ["count", "seq", "id", "stamp"].iter().any(has);
         let group =
             RTT_NAMES.iter().position(|parts| parts.iter().any(|part| has(part) || joined(part)));
         if self.key == "rtt" {
@@ -85,6 +99,10 @@ impl Name {
         } else {
             group.filter(|_| !other_figure).map(|group| group + 1)
         }
+    }
+
+    fn is_other_figure(&self) -> bool {
+        OTHER_FIGURES.iter().any(|part| self.words.iter().any(|word| word.starts_with(part)))
     }
 
     fn is_time(&self) -> bool {
@@ -136,7 +154,7 @@ impl Columns {
         let best = names.iter().filter_map(Name::rtt_rank).min();
         let is_rtt = |column: &usize| match (best, &names[*column]) {
             (Some(best), name) => name.rtt_rank() == Some(best),
-            (None, _) if names.len() == 1 => true,
+            (None, name) if names.len() == 1 => !name.is_other_figure(),
             // `time` is what `ping` calls a round trip, and what others call the clock.
             (None, name) => {
                 (name.key == "time" || (name.key.is_empty() && name.unit.is_some()))
@@ -170,7 +188,11 @@ impl Columns {
             sequence: find(&SEQUENCE_NAMES),
             host: find(&HOST_NAMES),
             status: find(&STATUS_NAMES),
-            lost: find(&LOST_NAMES),
+            // Always above 1, `timeout` is how long a ping was waited for.
+            lost: find(&LOST_NAMES).filter(|column| {
+                let values = values(rows, *column);
+                values.is_empty() || values.iter().any(|value| *value <= 1.0)
+            }),
             answered: find(&ANSWERED_NAMES),
         })
     }
@@ -196,6 +218,12 @@ impl Columns {
     /// Whether a column can tell of a lost ping, even if none does.
     pub fn can_show_loss(&self) -> bool {
         [self.sequence, self.status, self.lost, self.answered].iter().any(Option::is_some)
+    }
+
+    /// A row's mark of a loss, if that is a count, as in a table of totals.
+    pub fn counted_losses<'a>(&self, row: &'a Row) -> Option<&'a str> {
+        let is_count = |cell: &&str| Quantity::parse(cell).is_some_and(|lost| lost.value > 1.0);
+        self.lost.map(|column| row.cell(column)).filter(is_count)
     }
 
     /// Whether a row is a lost ping. PowerShell, for one, writes a round trip of 0 beside its status.

@@ -46,6 +46,9 @@ pub(super) fn read(text: &str) -> Result<Reading, Fault> {
     if is_newest_first(&entries) {
         entries.reverse();
     }
+    if let Some(stride) = stride(&entries) {
+        return Err(Problem::Stride(stride).into());
+    }
     let rtts = round_trips(&entries, grid, &columns)?;
 
     let mut series = Series::default();
@@ -162,6 +165,9 @@ fn entry(row: &Row, columns: &Columns) -> Result<Entry, Problem> {
     if row.cells.len() <= columns.rtt || row.width() > columns.width {
         return Err(Problem::RaggedRow { found: row.cells.len(), expected: columns.width });
     }
+    if let Some(count) = columns.counted_losses(row) {
+        return Err(Problem::CountedLosses(count.into()));
+    }
     let rtt = match (columns.shows_loss(row), row.cell(columns.rtt)) {
         (true, _) => None,
         (false, cell) => {
@@ -182,6 +188,14 @@ fn entry(row: &Row, columns: &Columns) -> Result<Entry, Problem> {
         whole.map(|value| value as i64).ok_or_else(|| Problem::NotASequenceNumber(cell.into()))
     });
     Ok(Entry { line: row.line, rtt, time, number: number.transpose()? })
+}
+
+/// The step of sequence numbers that never go up by one, and too evenly for loss to be the cause.
+fn stride(entries: &[Entry]) -> Option<i64> {
+    const FEWEST_ROWS: usize = 10;
+    let mut steps = entries.windows(2).map(|pair| Some(pair[1].number? - pair[0].number?));
+    let first = steps.next()?.filter(|step| *step > 1 && entries.len() >= FEWEST_ROWS)?;
+    steps.all(|step| step == Some(first)).then_some(first)
 }
 
 fn is_newest_first(entries: &[Entry]) -> bool {
