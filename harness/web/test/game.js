@@ -122,6 +122,16 @@ class Seat {
     return pixels(this.page, { x: SIZE.width / 2 - 30, y: SIZE.height / 2 - 30, width: 60, height: 58 });
   }
 
+  /** Waits until `holds` is true of the middle of the view, and returns that. */
+  async middleIs(holds) {
+    const deadline = Date.now() + PATIENCE_MS;
+    for (;;) {
+      const picture = await this.middle();
+      if (holds(picture)) return picture;
+      assert.ok(Date.now() < deadline, `the view never became ${holds}`);
+    }
+  }
+
   /** The name tag, which is there exactly while the game's `can_see` says so. */
   tag(name) {
     return this.page.locator("#tags b", { hasText: name });

@@ -84,7 +84,7 @@ test("smoke hides the bot on screen just when the game says that it does", async
   const [me] = await play(t, browser, `${DUMMY}tuning = { dark_cover.duration = 120, movement.top_speed = 1 }`);
   await me.enter();
   await me.tag("Bot 1").waitFor();
-  assert.ok(orange(await me.middle()).length > 10);
+  await me.middleIs((picture) => orange(picture).length > 10);
 
   // Onto the floor half-way.
   await me.look(0, Math.atan2(-1.54, 9) * DEGREES);
@@ -100,7 +100,7 @@ test("smoke hides the bot on screen just when the game says that it does", async
   await me.page.keyboard.down("KeyW");
   await me.tag("Bot 1").waitFor();
   await me.page.keyboard.up("KeyW");
-  assert.ok(orange(await me.middle()).length > 10);
+  await me.middleIs((picture) => orange(picture).length > 10);
 });
 
 test("nearsight blacks out an enemy at 18 m, and not at 3 m", async (t) => {
@@ -108,19 +108,19 @@ test("nearsight blacks out an enemy at 18 m, and not at 3 m", async (t) => {
   const [me, enemy] = await play(t, browser, tuning, { humans: 2 });
   await me.enter();
   await me.tag("Player 1").waitFor();
-  assert.ok(orange(await me.middle()).length > 10);
+  await me.middleIs((picture) => orange(picture).length > 10);
 
   await enemy.enter();
   await enemy.page.keyboard.press("KeyQ");
   await me.shows("#activity", "Nearsighted");
   await me.tag("Player 1").waitFor({ state: "hidden" });
-  const blind = await me.middle();
-  assert.deepEqual(orange(blind), []);
-  assert.ok(blind.filter((pixel) => Math.max(...pixel) === 0).length > 0.95 * blind.length);
+  // The projectile is near enough to be seen until it has flown past.
+  const isBlack = (all) => all.filter((pixel) => Math.max(...pixel) === 0).length > 0.95 * all.length;
+  assert.deepEqual(orange(await me.middleIs(isBlack)), []);
 
   await enemy.page.keyboard.press("KeyT");
   await me.tag("Player 1").waitFor();
-  assert.ok(orange(await me.middle()).length > 10);
+  await me.middleIs((picture) => orange(picture).length > 10);
   await me.shows("#activity", "Nearsighted");
   await me.shows("#net-place", "0.0 1.5 9.0");
 });
