@@ -53,7 +53,7 @@ fuzz_target!(|file: &[u8]| {
 });
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
-    let forged = (seed % 8 != 0).then(|| forge(&data[..size], seed / 8)).flatten();
+    let forged = (!seed.is_multiple_of(8)).then(|| forge(&data[..size], seed / 8)).flatten();
     match forged.filter(|file| file.len() <= max_size) {
         Some(file) => {
             data[..file.len()].copy_from_slice(&file);
@@ -76,7 +76,7 @@ fn forge(file: &[u8], draw: u32) -> Option<Vec<u8>> {
 
     let chosen = (draw as usize / 16).checked_rem(chunks.len())?;
     let (head, packed) = &mut chunks[chosen];
-    if draw % 16 == 0 {
+    if draw.is_multiple_of(16) {
         fuzzer_mutate(head, 13, 13);
     } else {
         let mut content = decompress_to_vec_with_limit(packed, limits::MAX_CHUNK_BYTES).ok()?;
