@@ -10,6 +10,10 @@ use retick_cli::exec;
 use retick_exec::Executable;
 use std::process::ExitCode;
 
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     if exec::is_given() {
         let open = |command: &str, hang_after| Ok(Executable::open(command, hang_after)?.target());

@@ -53,7 +53,7 @@ impl Reels {
         if let Address::Player(id) = machine {
             self.screens[id.index()].add(game, id, self.model, kept);
         }
-        for (record, _) in game.confirmed() {
+        for record in game.confirmed() {
             let scene = Scene::of(record.before);
             let frame = film::frame(arena, record.before, &scene);
             push(&mut self.confirmed, kept, Still { now, tick: record.tick, scene, frame });

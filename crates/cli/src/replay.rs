@@ -226,8 +226,7 @@ impl Args {
         let mut writer = None;
         let unwritten = || self.out.as_deref().map(failed).unwrap_or_default();
         if let Some((out, replay)) = self.out.as_ref().zip(playback.replay()) {
-            let options =
-                replay.header().options().detail(self.record_detail || replay.header().detail);
+            let options = replay.options().detail(self.record_detail || replay.header().detail);
             let file = Replacement::create(out).with_context(unwritten)?;
             writer =
                 Some(Writer::new(factory, file, replay.setup(), &options).with_context(unwritten)?);

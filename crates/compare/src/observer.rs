@@ -56,7 +56,7 @@ impl ShotObserver {
     }
 
     fn count_confirmed(&mut self, simulation: &Simulation<Shooter>, served: Option<Served>) {
-        for (record, _) in simulation.confirmed() {
+        for record in simulation.confirmed() {
             self.ledger.confirm(&record, served);
             self.fog.confirm(&record);
             if record.tick >= self.end {

@@ -97,8 +97,12 @@ impl Match {
         let setup = spec.setup();
         let arena = Arena::new(&setup.config, setup.tick_rate)?;
         let network = spec.scenario.network(&spec.network);
-        let simulation =
-            Simulation::new(|| Shooter::new(&setup), &setup, &spec.netcode(), &network)?;
+        let simulation = Simulation::trusting_server(
+            || Shooter::new(&setup),
+            &setup,
+            &spec.netcode(),
+            &network,
+        )?;
         let observer = ShotObserver::new(spec, &arena, &simulation);
         Ok(Match { turns: MatchLoop::new(simulation, observer, setup.tick_rate), setup, arena })
     }
@@ -142,8 +146,8 @@ impl Match {
         self.turns.observer.stop(self.turns.simulation.verified());
     }
 
-    /// The ticks of the match that the last turn confirmed, each with the checksum after it.
-    pub fn confirmed(&self) -> impl Iterator<Item = (TickRecord<'_, Shooter>, u64)> {
+    /// The ticks of the match that the last turn confirmed.
+    pub fn confirmed(&self) -> impl Iterator<Item = TickRecord<'_, Shooter>> {
         self.turns.confirmed()
     }
 

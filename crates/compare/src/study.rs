@@ -86,8 +86,8 @@ impl Subject for Scenario {
         let mut recorder = conditions.recorder(&self.factory(), game.setup())?;
         while !game.is_over() {
             game.turn()?;
-            for (record, checksum) in game.confirmed() {
-                recorder.push(record.inputs, record.after, checksum)?;
+            for record in game.confirmed() {
+                recorder.push(record.inputs, record.after)?;
             }
             if let Some(rows) = &mut rows {
                 rows.extend(game.rows().iter().map(|row| ShotLine::new(conditions, row)));

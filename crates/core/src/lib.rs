@@ -29,8 +29,8 @@ pub mod toml_file;
 mod varint;
 
 pub use game::{
-    Event, Factory, Fogged, Game, Input, Machine, Outlook, PlayerId, Request, Requester, Requests,
-    Saved, Setup, SetupError, StepContext, Wanted,
+    Equals, Event, Factory, Fogged, Game, Input, Machine, Outlook, PlayerId, Request, Requester,
+    Requests, Saved, Setup, SetupError, StepContext, Wanted,
 };
 pub use history::{History, describe_briefly};
 pub use random::Random;

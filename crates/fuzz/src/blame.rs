@@ -2,7 +2,7 @@
 
 use crate::Finding;
 use retick_core::{Difference, Value};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// One step, as the states that it went through.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ pub(crate) fn blame(finding: Finding, expected: &StepTrace, actual: &StepTrace) 
     } else {
         earliest_parting([expected, actual], &fields).map(|parting| {
             promote(&mut fields, &parting.fields);
-            Vec::from_iter(parting.systems).join(" and ")
+            parting.systems.join(" and ")
         })
     };
     Finding { system, ..finding.with_fields(&fields) }
@@ -54,18 +54,21 @@ fn promote(fields: &mut [Difference], early: &[Difference]) -> bool {
 struct Parting<'a> {
     /// How far the expected run had come, in systems.
     place: usize,
-    /// Those that wrote the fields since they were last known to agree.
-    systems: BTreeSet<&'a str>,
+    /// Those that wrote the fields since they were last known to agree, sorted.
+    systems: Vec<&'a str>,
     fields: Vec<Difference>,
 }
 
 /// Finds those of `fields` that went wrong first. The others may only have followed from them.
 fn earliest_parting<'a>(traces: [&'a StepTrace; 2], fields: &[Difference]) -> Option<Parting<'a>> {
     let changes = Vec::from_iter(traces.into_iter().flat_map(changes));
-    let mut by_writers = BTreeMap::<BTreeSet<&str>, Vec<Difference>>::new();
+    let mut by_writers = BTreeMap::<Vec<&str>, Vec<Difference>>::new();
     for field in fields {
         let writers = changes.iter().filter(|(_, changed)| is_among(field, changed));
-        by_writers.entry(writers.map(|(name, _)| *name).collect()).or_default().push(field.clone());
+        by_writers
+            .entry(sorted_set(writers.map(|(name, _)| *name).collect()))
+            .or_default()
+            .push(field.clone());
     }
     let partings = by_writers.into_iter().filter_map(|(names, own)| parting(traces, &names, own));
     partings.min_by_key(|parting| parting.place)
@@ -81,12 +84,12 @@ fn changes(trace: &StepTrace) -> impl Iterator<Item = (&str, Vec<Difference>)> {
 /// wherever the same of their `writers` have run in both.
 fn parting<'a>(
     traces: [&'a StepTrace; 2],
-    writers: &BTreeSet<&str>,
+    writers: &[&str],
     mut fields: Vec<Difference>,
 ) -> Option<Parting<'a>> {
     let [expected, actual] = traces.map(|trace| {
         let stages = trace.systems.iter().enumerate();
-        Vec::from_iter(stages.filter(|(_, (name, _))| writers.contains(name.as_str())))
+        Vec::from_iter(stages.filter(|(_, (name, _))| writers.contains(&name.as_str())))
     });
     let names = |stages: &[(usize, &'a (String, Value))]| {
         let mut names = Vec::from_iter(stages.iter().map(|(_, (name, _))| name.as_str()));
@@ -102,14 +105,20 @@ fn parting<'a>(
         let differences = left.diff(right);
         if fields.iter().any(|field| is_among(field, &differences)) {
             fields.retain(|field| is_among(field, &differences));
-            return Some(Parting { place: *place, systems: BTreeSet::from_iter(systems), fields });
+            return Some(Parting { place: *place, systems: sorted_set(systems), fields });
         }
         agreed = last + 1;
     }
     // Some writer ran in only one of the two.
     let rest = [&expected[agreed..], &actual[agreed..]].concat();
     let place = rest.iter().map(|(place, _)| *place).max()?;
-    Some(Parting { place, systems: BTreeSet::from_iter(names(&rest)), fields })
+    Some(Parting { place, systems: sorted_set(names(&rest)), fields })
+}
+
+fn sorted_set(mut names: Vec<&str>) -> Vec<&str> {
+    names.sort_unstable();
+    names.dedup();
+    names
 }
 
 fn is_among(field: &Difference, others: &[Difference]) -> bool {

@@ -7,7 +7,7 @@ use crate::clock::Clock;
 use crate::guide::{CAMPAIGN, CaseJob, Corpus, Origin, SeenFeatures, seeds};
 use crate::report::{counted, grouped};
 use crate::target::AnyTarget;
-use crate::watchdog::{Hang, POLL, Watch, catch, lost_thread, watched};
+use crate::watchdog::{Hang, Heartbeat, POLL, Watch, catch, lost_thread, watched};
 use crate::{Error, Failure, Finding, Options, Progress, Report};
 use retick_core::Random;
 use std::collections::{BTreeMap, VecDeque};
@@ -281,7 +281,7 @@ fn spawn_worker(
     queue: Arc<JobQueue>,
     messages: Sender<(u64, WorkerMessage)>,
 ) -> Result<Watch, Error> {
-    Watch::spawn(clock.clone(), move |heartbeat| {
+    let work = move |heartbeat: Arc<Heartbeat>| {
         heartbeat.replace_deadline(options.time);
         let mut runner = None;
         heartbeat.rest();
@@ -303,7 +303,8 @@ fn spawn_worker(
             heartbeat.rest();
             tell(WorkerMessage::Judged(Box::new(outcome)));
         }
-    })
+    };
+    Watch::spawn(clock.clone(), Box::new(work))
 }
 
 /// The report of a job whose thread never came back.

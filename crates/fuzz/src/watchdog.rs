@@ -5,6 +5,7 @@
 
 use crate::clock::Clock;
 use crate::{Error, Fault, Finding, FindingKind, Oracle};
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::Relaxed;
@@ -148,11 +149,12 @@ impl Drop for Watch {
     }
 }
 
+/// A job is boxed, and so is its result. Threads and channels are slow to compile for each type.
+type Job<T> = Box<dyn FnOnce(Arc<Heartbeat>) -> T + Send>;
+type AnyResult = Result<Box<dyn Any + Send>, Error>;
+
 impl Watch {
-    pub fn spawn(
-        clock: Clock,
-        job: impl FnOnce(Arc<Heartbeat>) + Send + 'static,
-    ) -> Result<Watch, Error> {
+    pub fn spawn(clock: Clock, job: Job<()>) -> Result<Watch, Error> {
         let heartbeat = Arc::new(Heartbeat::new(clock));
         let own = heartbeat.clone();
         let thread = std::thread::Builder::new()
@@ -203,10 +205,22 @@ pub(crate) fn watched_on<T: Send + 'static>(
     job: impl FnOnce(Arc<Heartbeat>) -> Result<T, Error> + Send + 'static,
     mut waiting: impl FnMut(),
 ) -> Result<Result<T, Finding>, Error> {
+    let job: Job<AnyResult> = Box::new(|heartbeat| Ok(Box::new(job(heartbeat)?)));
+    let result = watched_boxed(clock, limit, job, &mut waiting)?;
+    Ok(result.map(|any| *any.downcast().expect("the result is the job's")))
+}
+
+fn watched_boxed(
+    clock: Clock,
+    limit: Duration,
+    job: Job<AnyResult>,
+    waiting: &mut dyn FnMut(),
+) -> Result<Result<Box<dyn Any + Send>, Finding>, Error> {
     let (sender, receiver) = mpsc::channel();
-    let mut watch = Watch::spawn(clock, move |heartbeat| {
+    let answer = move |heartbeat| {
         let _ = sender.send(catch(|| job(heartbeat)).map_err(Error::Fuzzer).flatten());
-    })?;
+    };
+    let mut watch = Watch::spawn(clock, Box::new(answer))?;
     loop {
         match receiver.recv_timeout(POLL) {
             Ok(result) => return result.map(Ok),
@@ -233,6 +247,14 @@ thread_local! {
 /// Runs `work`, and turns a panic into its message and place. Nothing is printed, while panics on
 /// other threads are printed as before. A [`Fault`] is no panic, and passes through.
 pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    let outer = begin_catching();
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    let message = end_catching(outer);
+    result.map_err(|payload| message_of(payload, message))
+}
+
+/// Returns whether this thread was catching already.
+fn begin_catching() -> bool {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous = panic::take_hook();
@@ -244,14 +266,17 @@ pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
             CAUGHT.set(Some(format!("{}{place}", info.payload_as_str().unwrap_or("a panic"))));
         }));
     });
-    let outer = CATCHING.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    CATCHING.replace(true)
+}
+
+fn end_catching(outer: bool) -> Option<String> {
     CATCHING.set(outer);
-    let message = CAUGHT.take();
-    result.map_err(|payload| {
-        if payload.is::<Stopped>() || payload.is::<Fault>() {
-            panic::resume_unwind(payload);
-        }
-        message.unwrap_or_else(|| "a panic on another thread".to_owned())
-    })
+    CAUGHT.take()
+}
+
+fn message_of(payload: Box<dyn Any + Send>, caught: Option<String>) -> String {
+    if payload.is::<Stopped>() || payload.is::<Fault>() {
+        panic::resume_unwind(payload);
+    }
+    caught.unwrap_or_else(|| "a panic on another thread".to_owned())
 }

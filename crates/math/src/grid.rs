@@ -86,21 +86,29 @@ impl Grid {
     pub fn cast(&self, path: Path, skin: Fixed) -> Option<(usize, Contact)> {
         let reach = path.bounds();
         let mut first: Option<(usize, Contact)> = None;
+        let search = |cell, first: &mut Option<(usize, Contact)>| {
+            for &member in self.members_of(cell) {
+                let volume = &self.volumes[member as usize];
+                if volume.bounds.touches(&reach)
+                    && first.is_none_or(|(known, _)| known != member as usize)
+                    && let Some(contact) = volume.cast(path, skin)
+                    && first.is_none_or(|(_, known)| contact.fraction < known.fraction)
+                {
+                    *first = Some((member as usize, contact));
+                }
+            }
+        };
+        // Most paths are one tick of a walk.
+        let start = self.cell(path.from);
+        if start == self.cell(path.end()) {
+            search(start, &mut first);
+            return first;
+        }
         let mut searched = Cells::NONE;
         for (until, cells) in self.pieces(path) {
             cells.for_each(|cell| {
-                if searched.contains(cell) {
-                    return;
-                }
-                for &member in self.members_of(cell) {
-                    let volume = &self.volumes[member as usize];
-                    if volume.bounds.touches(&reach)
-                        && first.is_none_or(|(known, _)| known != member as usize)
-                        && let Some(contact) = volume.cast(path, skin)
-                        && first.is_none_or(|(_, known)| contact.fraction < known.fraction)
-                    {
-                        first = Some((member as usize, contact));
-                    }
+                if !searched.contains(cell) {
+                    search(cell, &mut first);
                 }
             });
             if first.is_some_and(|(_, contact)| contact.fraction <= until) {

@@ -77,7 +77,7 @@ pub fn accept_folder<G: Game>(
 fn accept<G: Game>(factory: &Factory<G>, file: &Path) -> Result<bool, Box<dyn Error>> {
     let Ok(mut playback) = Playback::open(factory, file) else { return Ok(false) };
     let Some(replay) = playback.replay().filter(|it| !it.header().is_log) else { return Ok(false) };
-    let mut writer = Writer::new(factory, Vec::new(), replay.setup(), &replay.header().options())?;
+    let mut writer = Writer::new(factory, Vec::new(), replay.setup(), &replay.options())?;
     while playback.advance() {
         let Some(replay) = playback.replay() else { return Ok(false) };
         writer.set_disconnected(replay.reader().disconnected());

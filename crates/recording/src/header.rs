@@ -20,9 +20,10 @@ pub struct Options {
     pub detail: bool,
     /// The ticks in a chunk, or `None` for five seconds' worth. Every second chunk has a keyframe.
     pub chunk_ticks: Option<u32>,
-    /// The recording that is being made again. Its settings are kept as they were written, so that
-    /// a key that the game has gained since does not change the file.
-    original: Option<Box<Header>>,
+    /// The recording that is being made again, and the bytes of its settings as this build reads them.
+    /// They are kept as they were written, so that a key that the game has gained since does not change
+    /// the file.
+    original: Option<Box<(Header, Vec<u8>)>>,
 }
 
 impl PartialEq for Options {
@@ -89,11 +90,11 @@ impl Header {
     ) -> Self {
         let identity = (factory.name().to_owned(), factory.rules());
         let header = Header::new(identity, setup, inputs::layout::<G::Input>(), options);
-        let original = options.original.as_ref().filter(|old| {
-            old.rules == header.rules && old.setup(factory).is_ok_and(|own| own == *setup)
+        let original = options.original.as_deref().filter(|(old, read_as)| {
+            (&old.game, old.rules, read_as) == (&header.game, header.rules, &header.config_bytes)
         });
         match original {
-            Some(old) => Header {
+            Some((old, _)) => Header {
                 config: old.config.clone(),
                 config_bytes: old.config_bytes.clone(),
                 ..header
@@ -126,10 +127,10 @@ impl Header {
         }
     }
 
-    /// The options that record a match as this one was recorded.
-    pub fn options(&self) -> Options {
+    /// The options that record a match as this one was recorded. `config` is its settings, as read.
+    pub(super) fn options(&self, config: &impl serde::Serialize) -> Options {
         let chunk_ticks = Some(self.chunk_ticks);
-        let original = Some(Box::new(self.clone()));
+        let original = Some(Box::new((self.clone(), codec::to_bytes(config))));
         Options { notes: self.notes.clone(), detail: self.detail, chunk_ticks, original }
     }
 

@@ -2,7 +2,7 @@
 
 use super::kept::KeptState;
 use super::trace::{Trace, TraceWriter};
-use super::{Header, Keyframe, Mismatch, Reader, ReplayError, outline};
+use super::{Header, Keyframe, Mismatch, Options, Reader, ReplayError, outline};
 use retick_core::{Factory, Game, Machine, Setup, State, StepContext, Tick, codec};
 use std::fs::File;
 use std::io::{BufReader, Read, Seek};
@@ -82,6 +82,11 @@ impl<G: Game, R: Read> Replay<G, R> {
     /// The set-up that the game was built from.
     pub fn setup(&self) -> &Setup<G::Config> {
         &self.setup
+    }
+
+    /// The options that record this match as it was recorded.
+    pub fn options(&self) -> Options {
+        self.header().options(&self.setup.config)
     }
 
     /// The game, as it is at this tick.

@@ -109,14 +109,22 @@ impl Tuning {
 
     /// The defaults, with what `file` overrides.
     pub fn from_file(file: &TomlFile) -> Result<Tuning, FileError> {
-        file.parse::<Tuning>()?.checked_in(file, "")
+        Tuning::from_key(file, None)
     }
 
-    /// Checks a tuning that was read as the table `table` of a larger file.
-    pub fn checked_in(self, file: &TomlFile, table: &str) -> Result<Tuning, FileError> {
-        let place = |fault: SettingError| if table.is_empty() { fault } else { fault.under(table) };
-        self.check().map_err(|fault| place(fault).in_file(file))?;
-        Ok(self)
+    /// The same for the table under `key`, if the tuning is a part of a larger file.
+    pub fn from_key(file: &TomlFile, key: Option<&str>) -> Result<Tuning, FileError> {
+        let tuning: Tuning = file.parse_key(key)?;
+        tuning.check().map_err(|fault| fault.in_file(file, key))?;
+        Ok(tuning)
+    }
+
+    /// The defaults with the TOML `merged`, which holds `file` laid over an earlier tuning. A fault that
+    /// only the two together have is that file's.
+    pub fn from_overrides(merged: &str, file: &TomlFile) -> Result<Tuning, FileError> {
+        let tuning: Tuning = TomlFile::new(file.name(), merged).parse()?;
+        tuning.check().map_err(|fault| fault.in_file(file, None))?;
+        Ok(tuning)
     }
 
     pub(crate) fn check(&self) -> Result<(), SettingError> {

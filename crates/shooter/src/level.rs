@@ -249,20 +249,18 @@ impl Level {
 
     /// Reads `file`, and checks that players of the size in `tuning` fit its spawns.
     pub fn from_file(file: &TomlFile, tuning: &crate::Tuning) -> Result<Level, FileError> {
-        let level: Level = file.parse()?;
-        level.check(&tuning.player).map_err(|fault| fault.in_file(file))?;
-        Ok(level)
+        Level::from_key(file, None, tuning)
     }
 
-    /// Checks a level that was read as the table `table` of a larger file.
-    pub fn checked_in(
-        self,
+    /// The same for the table under `key`, if the level is a part of a larger file.
+    pub fn from_key(
         file: &TomlFile,
-        table: &str,
+        key: Option<&str>,
         tuning: &crate::Tuning,
     ) -> Result<Level, FileError> {
-        self.check(&tuning.player).map_err(|fault| fault.under(table).in_file(file))?;
-        Ok(self)
+        let level: Level = file.parse_key(key)?;
+        level.check(&tuning.player).map_err(|fault| fault.in_file(file, key))?;
+        Ok(level)
     }
 
     /// Everything that does not move, as convex solids.

@@ -3,6 +3,7 @@
 use crate::mechanics::builder::{Builder, start_life};
 use crate::mechanics::{self, Phase};
 use crate::{Arena, Config, Event, Input, MAX_PLAYERS, Team, fog, inspect};
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use retick_core::ecs::{EcsGame, ObjectId, Outbox, Registry, Rules, WorldState};
 use retick_core::{Fogged, Outlook, PlayerId, Setup, SetupError, Tick};
@@ -40,6 +41,7 @@ pub struct ShooterRules;
 impl Rules for ShooterRules {
     const NAME: &'static str = "shooter";
     const RULES: u32 = 1;
+    const HAS_EXACT_EQ: bool = true;
 
     type Config = Config;
     type Input = Input;
@@ -98,8 +100,10 @@ fn build(setup: &Setup<Config>, registry: &mut Registry) -> Result<(), SetupErro
     fog::register(registry);
     let world = registry.world();
     for player in PlayerId::all(players) {
-        let entity = world.spawn(ObjectId::from(player)).id();
+        // Each component that is added leaves an empty archetype behind. No query visits a disabled one.
+        let entity = world.spawn((ObjectId::from(player), Disabled)).id();
         start_life(world, entity, player, Team::A, Tick(0));
+        world.entity_mut(entity).remove::<Disabled>();
     }
     Ok(())
 }
@@ -107,6 +111,6 @@ fn build(setup: &Setup<Config>, registry: &mut Registry) -> Result<(), SetupErro
 /// Systems report in query order, which a restore changes.
 fn order_events(mut outbox: ResMut<Outbox<Event>>) {
     if outbox.0.len() > 1 {
-        outbox.0.sort_by_key(|event| event.player().unwrap_or(PlayerId(u8::MAX)));
+        outbox.0.sort_by_cached_key(|event| event.player().unwrap_or(PlayerId(u8::MAX)));
     }
 }

@@ -26,8 +26,10 @@ impl SettingError {
         SettingError { path: format!("{parent}.{}", self.path), ..self }
     }
 
-    pub fn in_file(self, file: &TomlFile) -> FileError {
-        file.error_in(&self.path, format_args!("`{}` {}", self.path, self.cause))
+    /// The fault of what was read from under `key`, or else from the whole `file`.
+    pub fn in_file(self, file: &TomlFile, key: Option<&str>) -> FileError {
+        let SettingError { path, cause } = key.into_iter().fold(self, SettingError::under);
+        file.error_in(&path, format_args!("`{path}` {cause}"))
     }
 }
 

@@ -89,8 +89,8 @@ impl<G: Game, O: Observer<G>> MatchLoop<G, O> {
         Ok(())
     }
 
-    /// The ticks of the match that the last turn confirmed, each with the checksum after it.
-    pub fn confirmed(&self) -> impl Iterator<Item = (TickRecord<'_, G>, u64)> {
-        self.simulation.confirmed().filter(|(record, _)| record.tick < self.observer.end())
+    /// The ticks of the match that the last turn confirmed.
+    pub fn confirmed(&self) -> impl Iterator<Item = TickRecord<'_, G>> {
+        self.simulation.confirmed().filter(|record| record.tick < self.observer.end())
     }
 }

@@ -49,15 +49,10 @@ impl Conditions<'_> {
 }
 
 impl<G: Game> Recorder<G> {
-    /// Takes the next confirmed tick: its inputs, and the state after it with its checksum.
-    pub fn push(
-        &mut self,
-        inputs: &[G::Input],
-        after: &G::State,
-        checksum: u64,
-    ) -> Result<(), Error> {
+    /// Takes the next confirmed tick: its inputs, and the state after it.
+    pub fn push(&mut self, inputs: &[G::Input], after: &G::State) -> Result<(), Error> {
         let Some((path, writer)) = &mut self.0 else { return Ok(()) };
-        writer.push(inputs, after, Some(checksum)).map_err(failed(path))
+        writer.push(inputs, after, None).map_err(failed(path))
     }
 
     /// Ends the recording.

@@ -98,7 +98,7 @@ impl LocalMatch {
             }
             None => game.turn_with(self.truce.bot_input(game))?,
         }
-        for (record, _) in game.confirmed() {
+        for record in game.confirmed() {
             humans.iter_mut().for_each(|human| human.confirmed(&record));
         }
         Ok(())

@@ -52,8 +52,8 @@ impl MatchLog {
     /// Takes in the turn that `machine` has just had.
     pub fn add(&mut self, game: &Match, machine: Address) -> anyhow::Result<()> {
         self.reels.add(game, machine);
-        for (record, checksum) in game.confirmed() {
-            let written = self.writer.push(record.inputs, record.after, Some(checksum));
+        for record in game.confirmed() {
+            let written = self.writer.push(record.inputs, record.after, None);
             written.with_context(|| self.unwritten.clone())?;
             for event in record.events {
                 if let Event::Kill { killer: Some(killer), .. } = event {

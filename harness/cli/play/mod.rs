@@ -221,7 +221,7 @@ mod tests {
             let idle = (Input::default(), game.player(me).picture().time);
             let is_mine = game.simulation().due() == retick_net::Address::Player(me);
             game.turn_with(if is_mine { Some(idle) } else { truce.bot_input(&game) }).unwrap();
-            for (record, _) in game.confirmed() {
+            for record in game.confirmed() {
                 let is_alive = retick_shooter::Scene::of(record.before).poses()[0].alive;
                 *lives.last_mut().unwrap() += u32::from(is_alive);
                 let kills_me =

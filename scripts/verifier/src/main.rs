@@ -32,7 +32,7 @@ fn main() -> ExitCode {
 fn check(file: &Path) -> Result<u32, Box<dyn Error>> {
     let recorded = std::fs::read(file)?;
     let mut replay = Replay::new(&Shooter::factory(), Reader::new(&recorded[..])?)?;
-    let options = replay.header().options();
+    let options = replay.options();
     let mut anew = Writer::new(&Shooter::factory(), Vec::new(), replay.setup(), &options)?;
     while replay.advance()? {
         anew.play(replay.inputs())?;

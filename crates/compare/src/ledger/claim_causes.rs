@@ -28,7 +28,10 @@ impl Dispute<'_> {
         match last.judged(self.arena, self.shooter)?.err()? {
             Refusal::Spent => of_other_input(),
             Refusal::TooOld => Some(Cause::RewindCap),
-            Refusal::NoTarget => self.of_verdicts(seen, last),
+            // At the moment where the cap ends a rewind, the target may have been dead or recalling.
+            Refusal::NoTarget => self
+                .of_verdicts(seen, last)
+                .or(last.is_capped(self.arena).then_some(Cause::RewindCap)),
             Refusal::OutOfReach | Refusal::Elsewhere => {
                 self.of_verdicts(seen, last).and(Some(Cause::ClaimRefused))
             }

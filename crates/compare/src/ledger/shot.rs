@@ -78,8 +78,13 @@ impl TracedShot {
     /// What an authority with these ingredients makes of the claim, if it takes one and has one.
     pub(super) fn judged(&self, arena: &Arena, shooter: PlayerId) -> Option<Result<Hit, Refusal>> {
         let claimed = (Bullet { shooter, serial: self.serial, ray: self.ray }, self.claim?);
-        let is_capped = arena.caps(self.tick, self.view.stamp(self.tick));
-        Some(arena.claims()?.judge(arena, claimed, (&self.scene, self.targets()), is_capped))
+        let seen = (&self.scene, self.targets());
+        Some(arena.claims()?.judge(arena, claimed, seen, self.is_capped(arena)))
+    }
+
+    /// Whether the rewind cap keeps an authority from going back to its moment.
+    pub(super) fn is_capped(&self, arena: &Arena) -> bool {
+        arena.caps(self.tick, self.view.stamp(self.tick))
     }
 
     /// The verdict of an authority with these ingredients.

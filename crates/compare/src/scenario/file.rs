@@ -9,7 +9,7 @@ use retick_core::toml_file::TomlFile;
 use retick_math::{Fixed, fx};
 use retick_shooter::{Buttons, Config, Level, MAX_PLAYERS, Mode, Tuning};
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IntoDeserializer};
+use serde::de::{self, Deserializer, IgnoredAny, IntoDeserializer};
 use std::fmt;
 use std::path::Path;
 
@@ -33,7 +33,9 @@ struct ScenarioFile {
     #[serde(deserialize_with = "optional_skill")]
     skill: Option<Skill>,
     habits: Option<Habits>,
-    tuning: Tuning,
+    /// The shooter reads it, as it does a tuning file.
+    #[serde(rename = "tuning")]
+    _tuning: IgnoredAny,
     seat: Vec<SeatSpec>,
     repeat_cheats: bool,
 }
@@ -52,7 +54,7 @@ impl Default for ScenarioFile {
             matches: fx!(20),
             skill: None,
             habits: None,
-            tuning: Tuning::default(),
+            _tuning: IgnoredAny,
             seat: Vec::new(),
             repeat_cheats: true,
         }
@@ -97,15 +99,13 @@ pub(super) fn read(file: &TomlFile, folder: &Path) -> Result<Scenario, FileError
         seat.track =
             track.map_err(|error| named_in(file, &format!("seat.{place}.track"), error))?;
     }
-    let tuning = stored.tuning.checked_in(file, "tuning")?;
+    let tuning = Tuning::from_key(file, Some("tuning"))?;
     let level = match stored.level {
-        LevelSource::Inline(level) => level.checked_in(file, "level", &tuning)?,
+        LevelSource::Inline => Level::from_key(file, Some("level"), &tuning)?,
         LevelSource::Named(name) => {
             super::level(&name, folder, &tuning).map_err(|error| named_in(file, "level", error))?
         }
     };
-    let overrides =
-        file.parse::<toml::Table>()?.remove("tuning").and_then(|tuning| tuning.try_into().ok());
     let seconds = check.within("seconds", stored.seconds, fx!(0.1), fx!(14400))?;
     let fewest = stored.seat.len().max(2) as i64;
     let players = stored.players.unwrap_or(Fixed::from_int(fewest));
@@ -129,7 +129,7 @@ pub(super) fn read(file: &TomlFile, folder: &Path) -> Result<Scenario, FileError
         swaps_sides: seats.iter().all(SeatSpec::has_plain_machine),
         later_seats: seats.iter().map(again).collect(),
         seats,
-        overrides: overrides.unwrap_or_default(),
+        overrides: file.parse_key(Some("tuning"))?,
         offline_twins: Default::default(),
     })
 }
@@ -260,7 +260,8 @@ impl ScenarioChecker<'_> {
 enum LevelSource {
     /// A built-in level, or the path of a level file.
     Named(String),
-    Inline(Box<Level>),
+    /// A table, which the shooter reads as it does a level file.
+    Inline,
 }
 
 // An untagged enum would lose the line and the cause of a fault inside the table.
@@ -280,8 +281,7 @@ impl<'de> Deserialize<'de> for LevelSource {
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<LevelSource, A::Error> {
-                Box::deserialize(de::value::MapAccessDeserializer::new(table))
-                    .map(LevelSource::Inline)
+                de::Visitor::visit_map(IgnoredAny, table).map(|_| LevelSource::Inline)
             }
         }
 

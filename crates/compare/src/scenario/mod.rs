@@ -248,12 +248,7 @@ impl Scenario {
                 (_, keys) => drop(self.overrides.insert(section, keys)),
             }
         }
-        let merged: Tuning = self
-            .overrides
-            .clone()
-            .try_into()
-            .map_err(|error| FileError::new(file.name(), error))?;
-        self.config.tuning = merged.checked_in(file, "")?;
+        self.config.tuning = Tuning::from_overrides(&self.overrides.to_string(), file)?;
         Ok(())
     }
 

@@ -88,7 +88,7 @@ fn a_server_that_should_have_rewound_and_did_not_is_unexplained() {
             let player = game.player(PlayerId(0));
             ledger.add(PlayerId(0), player.predictions().to_vec(), player.picture().tick);
         }
-        game.confirmed().for_each(|(record, _)| ledger.confirm(&record, None));
+        game.confirmed().for_each(|record| ledger.confirm(&record, None));
     }
     ledger.finish(&mut rows);
     let disputed: Vec<_> = rows.iter().filter_map(|row| row.cause).collect();

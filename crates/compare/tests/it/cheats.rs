@@ -79,7 +79,7 @@ fn extra_inputs_put_a_machine_ahead_and_move_nobody_further() {
         let mut longest = 0.0f64;
         while !game.is_over() {
             game.turn().unwrap();
-            for (record, _) in game.confirmed() {
+            for record in game.confirmed() {
                 let [from, to] = [record.before, record.after].map(|s| Scene::of(s).poses()[0]);
                 longest = longest.max(from.position.distance(to.position).to_f64());
             }

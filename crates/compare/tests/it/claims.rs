@@ -124,6 +124,22 @@ fn a_claim_beyond_the_rewind_cap_counts_only_unchecked() {
 }
 
 #[test]
+fn a_claim_is_too_old_also_where_the_cap_ends_the_rewind_in_a_recall() {
+    let text = "seconds = 5\nskill.reaction = 0\n[[seat]]\nextra_rtt_ms = 2000\nuses = 'recall'";
+    let (rows, _) = play(&spec(text, Model::ClientHits, clean(40)));
+    let has_no_target = |row: &&ShotRow| {
+        let target = row.seen.and_then(|seen| seen.shot.hit).map(|hit| hit.target);
+        let pose = row.last.zip(target).map(|(last, it)| last.shot.scene.poses()[it.index()]);
+        pose.is_some_and(|pose| !pose.is_tangible())
+    };
+    let causes = Vec::from_iter(rows.iter().filter(has_no_target).map(|row| row.cause));
+    assert!(
+        !causes.is_empty() && causes.iter().all(|it| *it == Some(Cause::RewindCap)),
+        "{causes:?}"
+    );
+}
+
+#[test]
 fn a_person_whose_display_lags_claims_from_the_picture_that_they_saw() {
     let spec = spec(&range("role = 'strafer'").replace("20", "8"), Model::ClientHits, clean(60));
     let mut spec = checked(spec, HitCheck::Retrace, 0);

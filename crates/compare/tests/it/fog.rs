@@ -148,7 +148,7 @@ fn an_enemy_is_drawn_where_they_were_or_not_at_all() {
     let mut withheld = [0; 6];
     while !game.is_over() {
         game.turn().unwrap();
-        truth.extend(game.confirmed().map(|(record, _)| Scene::of(record.before)));
+        truth.extend(game.confirmed().map(|record| Scene::of(record.before)));
         for picture in PlayerId::all(6).map(|id| game.player(id).picture()) {
             let before =
                 std::mem::replace(&mut withheld[picture.player.index()], picture.scene.withheld());

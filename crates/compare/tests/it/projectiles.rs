@@ -236,7 +236,7 @@ fn a_server_that_should_have_compensated_and_did_not_is_unexplained() {
                 game.player(id).reported_until(),
             );
         }
-        game.confirmed().for_each(|(record, _)| ledger.confirm(&record, None));
+        game.confirmed().for_each(|record| ledger.confirm(&record, None));
         ledger.settle(&mut rows);
     }
     let disputed = rows

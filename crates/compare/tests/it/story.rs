@@ -37,7 +37,7 @@ impl Story {
                 game.turn().unwrap();
             }
             story.rows.extend_from_slice(game.rows());
-            for (record, _) in game.confirmed() {
+            for record in game.confirmed() {
                 story.events.extend(record.events.iter().map(|event| (record.tick, *event)));
                 let view = |p| PlayerView::of(game.arena(), record.before, PlayerId(p)).unwrap();
                 story.views.push([view(0), view(1)]);

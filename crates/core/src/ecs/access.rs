@@ -3,92 +3,107 @@
 use super::column::{Column, TypedColumn};
 use super::object::OtherPlayers;
 use super::{ObjectId, Rollback};
-use bevy_ecs::component::Mutable;
+use bevy_ecs::component::{ComponentId, Mutable};
 use bevy_ecs::prelude::*;
 
 pub(super) trait Access {
     /// Comes before [`Access::save`] whenever the world has gained an archetype.
     fn update_archetypes(&mut self, _: &World) {}
     fn save(&self, world: &World, column: &mut dyn Column);
-    /// Makes the world match the column. `entities` holds every object of the state, sorted.
-    fn load(&mut self, world: &mut World, column: &dyn Column, entities: &[(ObjectId, Entity)]);
-    /// [`Access::load`] for the `chosen` alone.
-    fn load_only(
-        &mut self,
-        world: &mut World,
-        column: &dyn Column,
-        entities: &[(ObjectId, Entity)],
-        chosen: OtherPlayers,
-    );
+    /// Makes the world match the column, but for the components that it notes as surplus.
+    fn load(&mut self, world: &mut World, column: &dyn Column, load: &mut Load<'_>);
+}
+
+/// One load of a state into a world.
+pub(super) struct Load<'a> {
+    /// Every object of the state, sorted.
+    entities: &'a [(ObjectId, Entity)],
+    /// If set, all other objects and the resources stay as they are.
+    only: Option<OtherPlayers>,
+    surplus: Vec<(ObjectId, ComponentId)>,
+}
+
+impl<'a> Load<'a> {
+    pub fn new(entities: &'a [(ObjectId, Entity)], only: Option<OtherPlayers>) -> Self {
+        Load { entities, only, surplus: Vec::new() }
+    }
+
+    #[inline]
+    fn covers(&self, id: ObjectId) -> bool {
+        self.only.is_none_or(|only| only.contains(id))
+    }
+
+    /// The entity of an object of the state, if it lacks that component.
+    fn lacking(&self, world: &World, id: ObjectId, component: ComponentId) -> Option<Entity> {
+        let entity = self.entity(id);
+        (!world.entity(entity).contains_id(component)).then_some(entity)
+    }
+
+    fn entity(&self, id: ObjectId) -> Entity {
+        let place = self.entities.binary_search_by_key(&id, |(id, _)| *id);
+        self.entities[place.expect("the world has the objects of the state")].1
+    }
+
+    /// Removes each object's surplus at once. Removed one by one, they would leave a trail of empty
+    /// archetypes, which every query visits for the rest of the match.
+    pub fn finish(mut self, world: &mut World) {
+        self.surplus.sort_by_cached_key(|(id, _)| *id);
+        for own in self.surplus.chunk_by(|a, b| a.0 == b.0) {
+            let components = Vec::from_iter(own.iter().map(|(_, component)| *component));
+            world.entity_mut(self.entity(own[0].0)).remove_by_ids(&components);
+        }
+    }
 }
 
 pub(super) struct ComponentAccess<T: Component<Mutability = Mutable>> {
-    read: QueryState<(&'static ObjectId, &'static T)>,
-    write: QueryState<(Entity, &'static ObjectId, &'static mut T)>,
+    component: ComponentId,
+    query: QueryState<(&'static ObjectId, &'static mut T)>,
 }
 
 impl<T: Component<Mutability = Mutable> + Rollback> ComponentAccess<T> {
     pub(super) fn new(world: &mut World) -> Self {
-        ComponentAccess { read: world.query(), write: world.query() }
-    }
-
-    fn load_where(
-        &mut self,
-        world: &mut World,
-        saved: &TypedColumn<T>,
-        entities: &[(ObjectId, Entity)],
-        chosen: impl Fn(ObjectId) -> bool,
-    ) {
-        let mut overwritten = 0;
-        let mut surplus = Vec::new();
-        self.write.iter_mut(world).filter(|(_, id, _)| chosen(**id)).for_each(
-            |(entity, id, mut value)| match saved.get(*id) {
-                Some(saved) => {
-                    T::clone_from(&mut value, saved);
-                    overwritten += 1;
-                }
-                None => surplus.push(entity),
-            },
-        );
-        for entity in surplus {
-            world.entity_mut(entity).remove::<T>();
-        }
-        if overwritten == saved.rows.iter().filter(|(id, _)| chosen(*id)).count() {
-            return;
-        }
-        for &(id, entity) in entities.iter().filter(|(id, _)| chosen(*id)) {
-            if let Some(value) = saved.get(id).filter(|_| world.get::<T>(entity).is_none()) {
-                world.entity_mut(entity).insert(value.clone());
-            }
-        }
+        ComponentAccess { query: world.query(), component: world.register_component::<T>() }
     }
 }
 
 impl<T: Component<Mutability = Mutable> + Rollback> Access for ComponentAccess<T> {
     fn update_archetypes(&mut self, world: &World) {
-        self.read.update_archetypes(world);
+        self.query.update_archetypes(world);
     }
 
     fn save(&self, world: &World, column: &mut dyn Column) {
         let saved = TypedColumn::<T>::of_mut(column);
-        saved.assign(self.read.iter_manual(world));
+        saved.assign(self.query.iter_manual(world));
         if !saved.rows.is_sorted_by_key(|row| row.0) {
-            saved.rows.sort_unstable_by_key(|row| row.0);
+            // This sorts the keys alone, so it is not compiled again for each component.
+            saved.rows.sort_by_cached_key(|row| row.0);
         }
     }
 
-    fn load(&mut self, world: &mut World, column: &dyn Column, entities: &[(ObjectId, Entity)]) {
-        self.load_where(world, TypedColumn::of(column), entities, |_| true);
-    }
-
-    fn load_only(
-        &mut self,
-        world: &mut World,
-        column: &dyn Column,
-        entities: &[(ObjectId, Entity)],
-        chosen: OtherPlayers,
-    ) {
-        self.load_where(world, TypedColumn::of(column), entities, |id| chosen.contains(id));
+    fn load(&mut self, world: &mut World, column: &dyn Column, load: &mut Load<'_>) {
+        let saved = TypedColumn::<T>::of(column);
+        let mut overwritten = 0;
+        for (&id, mut value) in self.query.iter_mut(world) {
+            if !load.covers(id) {
+                continue;
+            }
+            match saved.get(id) {
+                Some(saved) => {
+                    T::clone_from(&mut value, saved);
+                    overwritten += 1;
+                }
+                None => load.surplus.push((id, self.component)),
+            }
+        }
+        let rows = saved.rows.iter().filter(|(id, _)| load.covers(*id));
+        if overwritten == rows.clone().count() {
+            return;
+        }
+        for (id, value) in rows {
+            if let Some(entity) = load.lacking(world, *id, self.component) {
+                world.entity_mut(entity).insert(value.clone());
+            }
+        }
     }
 }
 
@@ -107,17 +122,10 @@ impl<T: Resource<Mutability = Mutable> + Rollback> Access for ResourceAccess<T> 
             .assign(value.map(|value| (&ObjectId::WORLD, value)).into_iter());
     }
 
-    fn load(&mut self, world: &mut World, column: &dyn Column, _: &[(ObjectId, Entity)]) {
-        let saved = TypedColumn::of(column).get(ObjectId::WORLD).unwrap_or(&self.initial);
-        T::clone_from(&mut world.resource_mut::<T>(), saved);
-    }
-
-    fn load_only(
-        &mut self,
-        _: &mut World,
-        _: &dyn Column,
-        _: &[(ObjectId, Entity)],
-        _: OtherPlayers,
-    ) {
+    fn load(&mut self, world: &mut World, column: &dyn Column, load: &mut Load<'_>) {
+        if load.covers(ObjectId::WORLD) {
+            let saved = TypedColumn::of(column).get(ObjectId::WORLD).unwrap_or(&self.initial);
+            T::clone_from(&mut world.resource_mut::<T>(), saved);
+        }
     }
 }

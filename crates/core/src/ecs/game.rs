@@ -1,13 +1,15 @@
 //! Runs, saves and restores a registered world.
 
-use super::access::Access;
+use super::access::{Access, Load};
 use super::delta::Scratch;
 use super::object::OtherPlayers;
 use super::registry::Registered;
 use super::state::Layout;
 use super::{ObjectId, Registry, Share, WorldState, snapshot};
 use crate::codec::DecodeError;
-use crate::{Event, Fogged, Game, Input, Outlook, PlayerId, Setup, SetupError, StepContext, Tick};
+use crate::{
+    Equals, Event, Fogged, Game, Input, Outlook, PlayerId, Setup, SetupError, StepContext, Tick,
+};
 use bevy_ecs::archetype::ArchetypeId;
 use bevy_ecs::component::ComponentId;
 use bevy_ecs::prelude::{Entity, QueryState, Resource, World};
@@ -25,6 +27,9 @@ pub trait Rules: 'static {
     const NAME: &'static str;
     /// See [`Game::RULES`].
     const RULES: u32;
+    /// Whether `==` of every component and resource says that their bytes are the same, which a float's
+    /// does not. It gives the game an [`Game::EQUALS`].
+    const HAS_EXACT_EQ: bool = false;
 
     /// See [`Game::Config`].
     type Config: Clone + Default + PartialEq + Debug + Serialize + DeserializeOwned + 'static;
@@ -180,6 +185,8 @@ impl<R: Rules> EcsGame<R> {
 impl<R: Rules> Game for EcsGame<R> {
     const NAME: &'static str = R::NAME;
     const RULES: u32 = R::RULES;
+    const EQUALS: Option<Equals<WorldState>> =
+        if R::HAS_EXACT_EQ { Some(WorldState::equals) } else { None };
 
     type Config = R::Config;
     type Input = R::Input;
@@ -192,7 +199,7 @@ impl<R: Rules> Game for EcsGame<R> {
         registry.unsaved(Inputs::<R::Input>(Vec::new())).unsaved(Outbox::<R::Event>(Vec::new()));
         R::build(setup, &mut registry)?;
         let Registry { mut world, infos, columns, access, mut systems, known, .. } = registry;
-        systems.sort_by_key(|registered| registered.phase);
+        systems.sort_by_cached_key(|registered| registered.phase);
         for registered in &mut systems {
             registered.system.initialize(&mut world);
         }
@@ -262,9 +269,11 @@ impl<R: Rules> Game for EcsGame<R> {
     fn load(&mut self, state: &WorldState) {
         self.tick = state.tick;
         self.match_objects(&state.objects);
+        let mut load = Load::new(&self.entities, None);
         for (access, column) in self.access.iter_mut().zip(&state.columns) {
-            access.load(&mut self.world, &**column, &self.entities);
+            access.load(&mut self.world, &**column, &mut load);
         }
+        load.finish(&mut self.world);
     }
 
     fn decode(&self, bytes: &[u8]) -> Result<WorldState, DecodeError> {
@@ -329,13 +338,15 @@ impl<R: Rules> Game for EcsGame<R> {
             return false;
         }
         self.list_entities();
+        let mut load = Load::new(&self.entities, Some(others));
         let columns = snapshot.columns.iter().zip(&snapshot.layout.columns);
         for (access, (column, info)) in self.access.iter_mut().zip(columns) {
             // A client has nothing else of the other players.
             if info.share == Share::Everyone {
-                access.load_only(&mut self.world, &**column, &self.entities, others);
+                access.load(&mut self.world, &**column, &mut load);
             }
         }
+        load.finish(&mut self.world);
         true
     }
 }

@@ -30,6 +30,8 @@ pub(super) struct OtherPlayers {
 }
 
 impl OtherPlayers {
+    pub const NOBODY: OtherPlayers = OtherPlayers { viewer: PlayerId(0), players: 0 };
+
     #[inline]
     pub fn contains(self, id: ObjectId) -> bool {
         id.0 < self.players.into() && id.0 != u32::from(self.viewer.0)

@@ -2,6 +2,7 @@
 
 use super::column::{self, Column, TypedColumn};
 use super::delta::Codec;
+use super::object::OtherPlayers;
 use super::{ObjectId, Rollback, Share};
 use crate::codec::{DecodeError, Reader};
 use crate::{Encoder, State, Tick, Value};
@@ -102,6 +103,15 @@ impl WorldState {
         let place = self.place_of::<T>()?;
         let rows = &mut TypedColumn::of_mut(&mut *self.columns[place]).rows;
         rows.iter_mut().find(|row| row.0 == id).map(|(_, value)| value)
+    }
+
+    /// Whether every component and resource is `==` in both.
+    pub(super) fn equals(&self, other: &WorldState) -> bool {
+        let mut columns = self.columns.iter().zip(&other.columns).zip(&self.layout.columns);
+        (self.tick, &self.objects) == (other.tick, &other.objects)
+            && columns.all(|((own, theirs), info)| {
+                info.codec.agrees([&**own, &**theirs], OtherPlayers::NOBODY)
+            })
     }
 
     fn place_of<T: Rollback>(&self) -> Option<usize> {

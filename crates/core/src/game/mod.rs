@@ -123,6 +123,9 @@ pub trait Event: Clone + PartialEq + Debug + Serialize + DeserializeOwned + 'sta
 
 impl Event for () {}
 
+/// See [`Game::EQUALS`].
+pub type Equals<S> = fn(&S, &S) -> bool;
+
 /// A deterministic game: `state × inputs → state`.
 ///
 /// A step reads no clock, does no I/O and knows no network model. Everything that can change a
@@ -160,6 +163,8 @@ pub trait Game: Sized + 'static {
     const NAME: &'static str = "unnamed";
     /// Goes up whenever the same set-up and inputs give other states.
     const RULES: u32 = 0;
+    /// Tells whether two states have the same bytes, if that is quicker than comparing their checksums.
+    const EQUALS: Option<Equals<Self::State>> = None;
 
     /// Settings that hold for a whole match.
     type Config: Clone + Default + PartialEq + Debug + Serialize + DeserializeOwned + 'static;

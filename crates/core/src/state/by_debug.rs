@@ -3,7 +3,7 @@
 use super::brackets::split;
 use super::{Encoder, State, Value};
 use std::borrow::Borrow;
-use std::fmt::Debug;
+use std::fmt::{Debug, Write};
 
 /// A [`State`] made of a type that is only `Clone + Debug`. Its fields are read from its `{:?}` text,
 /// with maps and sets sorted.
@@ -12,14 +12,7 @@ pub struct ByDebug<T>(pub T);
 
 impl<T: Clone + Debug + 'static> State for ByDebug<T> {
     fn encode(&self, encoder: &mut Encoder<'_>) {
-        let text = format!("{:?}", self.0);
-        // A struct's brace follows its name. Any other may open a map or a set, which needs sorting.
-        let is_named = |(at, _)| text[..at].trim_end().ends_with(char::is_alphanumeric);
-        if text.match_indices('{').all(is_named) {
-            encoder.value(&text);
-        } else {
-            encoder.value(&parse(&text).to_string());
-        }
+        encode(&self.0, encoder);
     }
 
     fn describe(&self) -> Value {
@@ -45,26 +38,63 @@ impl Value {
 
     /// Describes a value by its `{:?}` text. What is not in the derived form stays text.
     pub fn of_debug<T: Debug + ?Sized>(value: &T) -> Value {
-        parse(&format!("{value:?}"))
+        parse(&printed(&value))
     }
+}
+
+fn encode(state: &dyn Debug, encoder: &mut Encoder<'_>) {
+    let text = printed(state);
+    // A struct's brace follows its name. Any other may open a map or a set, which needs sorting.
+    let is_named = |(at, _)| text[..at].trim_end().ends_with(char::is_alphanumeric);
+    if text.match_indices('{').all(is_named) {
+        encoder.value(&text);
+    } else {
+        encoder.value(&parse(&text).to_string());
+    }
+}
+
+fn printed(value: &dyn Debug) -> String {
+    let mut text = String::with_capacity(1000);
+    write!(text, "{value:?}").expect("a `Debug` implementation returned an error");
+    text
 }
 
 fn parse(text: &str) -> Value {
     compound(text).unwrap_or_else(|| match text {
         "None" => Value::Nothing,
         "true" | "false" => Value::Bool(text == "true"),
-        // Only a number that prints the same again, so that no two texts become one value.
-        _ => [text.parse().map(Value::Int).ok(), text.parse().map(Value::Float).ok()]
-            .into_iter()
-            .flatten()
-            .find(|number| number.to_string() == text)
-            .unwrap_or_else(|| Value::Text(text.to_owned())),
+        _ => number(text).unwrap_or_else(|| Value::Text(text.to_owned())),
     })
 }
 
+/// Only a number that prints the same again, so that no two texts become one value.
+fn number(text: &str) -> Option<Value> {
+    let number = text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Float)).ok()?;
+    (is_short_decimal(text) || number.to_string() == text).then_some(number)
+}
+
+/// Whether it is sure to be how an `f64` prints. Decimals of up to 15 digits are all different ones,
+/// and those below 0.0001 print with an exponent.
+fn is_short_decimal(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text).as_bytes();
+    let whole = unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (whole, [b'.', fraction @ ..]) = unsigned.split_at(whole) else { return false };
+    unsigned.len() <= 16
+        && fraction.iter().all(u8::is_ascii_digit)
+        && matches!(fraction, [b'0'] | [.., b'1'..=b'9'])
+        && match whole {
+            [b'0'] => !fraction.starts_with(b"0000"),
+            _ => matches!(whole, [b'1'..=b'9', ..]),
+        }
+}
+
 fn compound(text: &str) -> Option<Value> {
-    let pairs = [("(", ")"), ("[", "]"), ("{", "}")];
-    let (open, close) = pairs.into_iter().find(|(_, close)| text.ends_with(close))?;
+    let (open, close) = match text.bytes().last()? {
+        b')' => ("(", ")"),
+        b']' => ("[", "]"),
+        b'}' => ("{", "}"),
+        _ => return None,
+    };
     let (name, rest) = split(text, open);
     let (inner, Some("")) = split(rest?, close) else { return None };
     let name = name.trim();
@@ -94,4 +124,21 @@ fn compound(text: &str) -> Option<Value> {
         (.., [only]) => Value::Record(vec![(name.to_owned(), parse(only))]),
         _ => Value::Record(vec![(name.to_owned(), list(&parts))]),
     })
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #![proptest_config(proptest::prelude::ProptestConfig {
+        cases: 5000,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..Default::default()
+    })]
+
+    #[test]
+    fn a_number_is_only_read_from_the_text_that_it_prints_as(
+        text in "-?(0|[0-9]{0,9})\\.0{0,5}[0-9]{0,12}",
+    ) {
+        let prints_so = text.parse::<f64>().is_ok_and(|float| format!("{float:?}") == text);
+        assert_eq!(number(&text).is_some(), prints_so, "{text}");
+    }
 }

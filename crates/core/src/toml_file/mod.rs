@@ -46,10 +46,29 @@ impl TomlFile {
     /// Reads the file as a `T`. With `#[serde(deny_unknown_fields)]` on it, a misspelt key gets a
     /// suggestion. The names of an enum's variants take any letter case.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+        self.parse_key(None)
+    }
+
+    /// [`TomlFile::parse`] for the value of one `key` at the top, or else for the whole file. A key that
+    /// the file lacks is read as an empty table.
+    pub fn parse_key<T: DeserializeOwned>(&self, key: Option<&str>) -> Result<T, FileError> {
+        let (value, span) = self.value_of(key)?;
+        T::deserialize(deserializer::Value(&value))
+            .map_err(|error| self.error_at(error.span.or(span), error.cause))
+    }
+
+    fn value_of(
+        &self,
+        key: Option<&str>,
+    ) -> Result<(DeValue<'_>, Option<Range<usize>>), FileError> {
         let root = DeTable::parse(&self.text);
         let root = root.map_err(|error| self.error_at(error.span(), error.message().trim()))?;
-        T::deserialize(deserializer::Value(&DeValue::Table(root.into_inner())))
-            .map_err(|error| self.error_at(error.span, error.cause))
+        let root = DeValue::Table(root.into_inner());
+        Ok(match key.map(|key| root.get(key)) {
+            None => (root, None),
+            Some(None) => (DeValue::Table(DeTable::new()), None),
+            Some(Some(value)) => (value.get_ref().clone(), Some(value.span())),
+        })
     }
 
     /// An error about the bytes at `span`, or else about the whole file.
@@ -62,10 +81,7 @@ impl TomlFile {
     /// An error about the value at a dotted path such as `spawn.2.position`, where a number is a
     /// place in an array. It names the line of as much of the path as the file has.
     pub fn error_in(&self, path: &str, cause: impl Display) -> FileError {
-        let Ok(root) = DeTable::parse(&self.text) else {
-            return FileError::new(&self.name, cause);
-        };
-        let root = DeValue::Table(root.into_inner());
+        let Ok((root, _)) = self.value_of(None) else { return FileError::new(&self.name, cause) };
         let mut value = &root;
         let mut span = None;
         for key in path.split('.') {

@@ -42,8 +42,9 @@ pub(crate) fn survey(
     DryRunEnd::ignore_game(watched.and_then(|()| survey.probe(case, dry_run)))?;
 
     // What changes late in a case is what changes seldom.
-    let aims = survey.firsts.iter().filter(|_| !blind).collect::<std::collections::BTreeSet<_>>();
-    case.conditions.aims = aims.iter().rev().take(MAX_AIMS).map(|(_, tick)| *tick).collect();
+    let latest = |new| survey.firsts.iter().rev().filter(move |(is_new, _)| *is_new == new);
+    let aims = latest(true).chain(latest(false)).filter(|_| !blind);
+    case.conditions.aims = aims.take(MAX_AIMS).map(|(_, tick)| *tick).collect();
 
     let named = survey.changes.iter().filter_map(|(id, change)| Some((names.get(id)?, *change)));
     for (name, change) in named.filter(|(name, _)| !name.ends_with(Value::TYPE_FIELD)) {

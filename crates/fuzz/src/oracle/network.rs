@@ -134,7 +134,7 @@ impl CaseRun<'_> {
                 let ran = simulation.serve().map_err(|error| self.stop(error, reached))?;
                 self.tally.simulated_ticks += u64::from(ran.is_some());
             }
-            for (record, _) in simulation.confirmed() {
+            for record in simulation.confirmed() {
                 self.tally.simulated_ticks += 1;
                 if let Some(served) = &mut served {
                     let server = simulation.server().expect("a server sends the snapshots");

@@ -58,7 +58,7 @@ pub(super) fn inputs(body: &[u8], newest: i32) -> Result<(), NetError> {
         let mut deltas = Deltas::default();
         deltas.unpack(first, message.packed)?;
         let mut repacked = Vec::new();
-        message.rewrite(first, deltas.since(first), message.ack_frame, &mut repacked);
+        message.rewrite(first, deltas.packed_since(first), message.ack_frame, &mut repacked);
         (deltas.last_frame() == newest).then_some(repacked)
     };
     let is_known = repacked().is_some_and(|repacked| repacked == body);

@@ -6,6 +6,7 @@
 //! a run of 0x00 or 0xff follows from it, or literal bytes follow it.
 
 use retick_core::codec::{Reader, write_varint};
+use std::ops::Range;
 
 /// No honest packet is near this: 128 ticks of an input of 100 bytes.
 pub(super) const MAX_BYTES: usize = 16 << 10;
@@ -17,6 +18,10 @@ pub(super) struct Deltas {
     bytes: Vec<u8>,
     /// Where each delta begins in `bytes`.
     starts: Vec<usize>,
+    /// The codes that were asked for since the list last changed: each one's first frame, and its place in
+    /// `codes`. Peers at like distances have acknowledged the same frames.
+    packed: Vec<(i32, Range<usize>)>,
+    codes: Vec<u8>,
 }
 
 impl Deltas {
@@ -30,9 +35,23 @@ impl Deltas {
     }
 
     /// The bytes of the deltas from `frame` on.
-    pub fn since(&self, frame: i32) -> &[u8] {
-        let start = self.starts.get((frame - self.first_frame) as usize);
-        start.map_or(&[], |&start| &self.bytes[start..])
+    fn since(&self, frame: i32) -> &[u8] {
+        &self.bytes[self.start_of(frame)..]
+    }
+
+    fn start_of(&self, frame: i32) -> usize {
+        self.starts.get((frame - self.first_frame) as usize).copied().unwrap_or(self.bytes.len())
+    }
+
+    /// The run-length code of the deltas from `frame` on.
+    pub fn packed_since(&mut self, frame: i32) -> &[u8] {
+        if let Some((_, place)) = self.packed.iter().find(|(first, _)| *first == frame) {
+            return &self.codes[place.clone()];
+        }
+        let from = self.codes.len();
+        pack(&self.bytes[self.start_of(frame)..], &mut self.codes);
+        self.packed.push((frame, from..self.codes.len()));
+        &self.codes[from..]
     }
 
     /// Becomes the list that is `packed`. `None` if that is malformed or too large: GGRS would
@@ -63,7 +82,10 @@ impl Deltas {
         self.find_starts(end).expect("a list holds whole deltas");
     }
 
+    /// Takes in the bytes that are new `from` there on.
     fn find_starts(&mut self, from: usize) -> Option<()> {
+        self.packed.clear();
+        self.codes.clear();
         let mut rest = &self.bytes[from..];
         while let Some((len, tail)) = rest.split_first_chunk() {
             self.starts.push(self.bytes.len() - rest.len());
@@ -73,7 +95,7 @@ impl Deltas {
     }
 
     pub fn forget_before(&mut self, frame: i32) {
-        let forgotten = self.bytes.len() - self.since(frame).len();
+        let forgotten = self.start_of(frame);
         self.bytes.drain(..forgotten);
         self.starts.drain(..(frame - self.first_frame) as usize);
         self.starts.iter_mut().for_each(|start| *start -= forgotten);
@@ -82,7 +104,7 @@ impl Deltas {
 }
 
 /// Appends the run-length code of some deltas.
-pub(super) fn pack(mut deltas: &[u8], out: &mut Vec<u8>) {
+fn pack(mut deltas: &[u8], out: &mut Vec<u8>) {
     let is_literal = |byte: u8| byte != 0 && byte != 0xff;
     while let Some(&first) = deltas.first() {
         let len = if is_literal(first) {

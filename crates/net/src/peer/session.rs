@@ -314,7 +314,8 @@ impl<G: Game> Session<G> {
         let first = first_new.max(message.start_frame);
         remote.handed = remote.handed.max(self.unpacked.last_frame());
         remote.claimed = self.unacknowledged.last_frame();
-        message.rewrite(first, self.unpacked.since(first), remote.claimed, &mut self.trimmed);
+        let packed = self.unpacked.packed_since(first);
+        message.rewrite(first, packed, remote.claimed, &mut self.trimmed);
     }
 
     /// Whether another tick may be predicted. Polls only if the answer would be no without it.
@@ -391,8 +392,8 @@ impl<G: Game> Session<G> {
                         self.unacknowledged.extend(&self.unpacked);
                     }
                     let first = remote.acknowledged + 1;
-                    let deltas = self.unacknowledged.since(first);
-                    message.rewrite(first, deltas, message.ack_frame, &mut remote.last_input);
+                    let packed = self.unacknowledged.packed_since(first);
+                    message.rewrite(first, packed, message.ack_frame, &mut remote.last_input);
                 }
                 _ => {}
             }

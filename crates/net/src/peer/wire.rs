@@ -56,17 +56,11 @@ pub(super) struct InputMessage<'a> {
 }
 
 impl InputMessage<'_> {
-    /// Makes `body` this message with other inputs, which are `deltas`, and another acknowledgement.
-    pub fn rewrite(&self, start_frame: i32, deltas: &[u8], ack_frame: i32, body: &mut Vec<u8>) {
+    /// Makes `body` this message with other inputs, which are `packed`, and another acknowledgement.
+    pub fn rewrite(&self, start_frame: i32, packed: &[u8], ack_frame: i32, body: &mut Vec<u8>) {
         body.clear();
         body.extend_from_slice(self.head);
-        write((start_frame, ack_frame), body);
-        // The length stands before the packed inputs, and is only known after them.
-        let packed_from = body.len();
-        packing::pack(deltas, body);
-        let packed_len = body.len() - packed_from;
-        write(packed_len, body);
-        body[packed_from..].rotate_left(packed_len);
+        write((start_frame, ack_frame, packed), body);
     }
 }
 

@@ -57,7 +57,8 @@ pub struct Simulation<G: Game> {
     offsets: Vec<Nanos>,
     dues: Vec<Nanos>,
     routes: Routes,
-    referee: Referee<G>,
+    /// None where the server is trusted.
+    referee: Option<Referee<G>>,
     /// How far each machine that runs the whole game has confirmed, unless the rest play on without it.
     confirmed_by: Vec<Option<Tick>>,
     /// Where peers can be dropped, a tick that only some have confirmed can still be taken back.
@@ -77,6 +78,31 @@ impl<G: Game> Simulation<G> {
         settings: &Settings,
         network: &Network,
     ) -> Result<Self, NetError> {
+        let mut simulation = Simulation::without_referee(&new_game, setup, settings, network)?;
+        simulation.referee = Some(Referee::new(new_game()?));
+        Ok(simulation)
+    }
+
+    /// [`Simulation::new`] for a game that is known to be deterministic. A server never guesses or rolls
+    /// back, so the referee would only repeat its steps, and is left out. Peers keep theirs.
+    pub fn trusting_server(
+        new_game: impl Fn() -> Result<G, SetupError>,
+        setup: &Setup<G::Config>,
+        settings: &Settings,
+        network: &Network,
+    ) -> Result<Self, NetError> {
+        match settings.model.sends_snapshots() {
+            true => Simulation::without_referee(&new_game, setup, settings, network),
+            false => Simulation::new(new_game, setup, settings, network),
+        }
+    }
+
+    fn without_referee(
+        new_game: &dyn Fn() -> Result<G, SetupError>,
+        setup: &Setup<G::Config>,
+        settings: &Settings,
+        network: &Network,
+    ) -> Result<Self, NetError> {
         settings.validate(setup.players, setup.tick_rate)?;
         let players = PlayerId::all(setup.players);
         let model = settings.model;
@@ -92,7 +118,7 @@ impl<G: Game> Simulation<G> {
         let mut draw = |bound: Nanos| Nanos(random.between(0, bound.0 - 1));
         let offsets: Vec<Nanos> =
             (0..=setup.players).map(|_| draw(Nanos::from_secs(1000))).collect();
-        let hub = Hub::new(&new_game, setup, &settings, now + offsets[0], offsets[0])?;
+        let hub = Hub::new(new_game, setup, &settings, now + offsets[0], offsets[0])?;
         let mut dues = vec![if hub.is_some() { now } else { Nanos(i64::MAX) }];
         let mut seats: Vec<Box<dyn Seat<G>>> = Vec::new();
         for (player, &offset) in players.zip(&offsets[1..]) {
@@ -121,7 +147,7 @@ impl<G: Game> Simulation<G> {
             offsets,
             dues,
             routes: Routes::new(network, setup.players, model.topology(), setup.seed),
-            referee: Referee::new(new_game()?),
+            referee: None,
             newly_confirmed: Tick(0)..Tick(0),
         })
     }
@@ -162,13 +188,16 @@ impl<G: Game> Simulation<G> {
         hub.transmit().for_each(|packet| self.routes.send(leaves, Address::Server, packet));
         self.dues[place(Address::Server)] = hub.due() - offset;
         if let Some(Served { tick, .. }) = served {
-            self.referee.step(hub.inputs());
-            if let Some(record) = hub.server().and_then(|server| server.record(tick)) {
-                self.referee.check(Address::Server, &record)?;
+            let record = hub.server().and_then(|server| server.record(tick));
+            if let Some(referee) = &mut self.referee {
+                referee.step(hub.inputs());
+                record.iter().try_for_each(|record| referee.check(Address::Server, record))?;
+            }
+            if record.is_some() {
                 self.confirmed_by[0] = Some(tick + 1);
             }
+            self.newly_confirmed.end = tick + 1;
         }
-        self.newly_confirmed.end = self.referee.timeline.present();
         Ok(served)
     }
 
@@ -203,17 +232,15 @@ impl<G: Game> Simulation<G> {
         let leaves = self.now + self.frame_time;
         seat.transmit().for_each(|packet| self.routes.send(leaves, machine, packet));
         self.dues[place(machine)] = seat.due() - offset;
-        if !self.model.sends_snapshots() {
+        if let Some(referee) = self.referee.as_mut().filter(|_| !self.model.sends_snapshots()) {
             for tick in turn.confirmed.start.until(turn.confirmed.end) {
-                self.referee.check(
-                    machine,
-                    &seat.record(tick).expect("a seat keeps what it just confirmed"),
-                )?;
+                let record = seat.record(tick).expect("a seat keeps what it just confirmed");
+                referee.check(machine, &record)?;
                 self.confirmed_by[player.index()] = Some(tick + 1);
             }
+            let present = referee.timeline.present();
+            self.newly_confirmed.end = if self.drops_peers { self.verified() } else { present };
         }
-        self.newly_confirmed.end =
-            if self.drops_peers { self.verified() } else { self.referee.timeline.present() };
         Ok(turn)
     }
 
@@ -232,8 +259,9 @@ impl<G: Game> Simulation<G> {
         } else if self.drops_peers {
             self.confirmed_by[player.index()] = None;
             // Its last inputs may never have left it, so what it alone has confirmed is void.
-            if let Some(&furthest) = self.confirmed_by.iter().flatten().max() {
-                self.referee.roll_back(furthest);
+            let furthest = self.confirmed_by.iter().flatten().max();
+            if let Some((referee, &furthest)) = self.referee.as_mut().zip(furthest) {
+                referee.roll_back(furthest);
             }
         }
     }
@@ -242,17 +270,21 @@ impl<G: Game> Simulation<G> {
     fn begin_turn(&mut self, machine: Address) -> Nanos {
         assert_eq!(machine, self.due(), "it is another machine's turn");
         self.now = self.dues[place(machine)];
-        self.referee.forget_before(self.verified().min(self.newly_confirmed.end));
+        let needed = self.verified().min(self.newly_confirmed.end);
+        if let Some(referee) = &mut self.referee {
+            referee.forget_before(needed);
+        }
         self.newly_confirmed.start = self.newly_confirmed.end;
         self.offsets[place(machine)]
     }
 
-    /// The ticks that the last turn added to the confirmed timeline, each with the checksum of the
-    /// state after it. Over a match, every tick comes once and in order.
-    pub fn confirmed(&self) -> impl Iterator<Item = (TickRecord<'_, G>, u64)> {
+    /// The ticks that the last turn added to the confirmed timeline. Over a match, every tick comes once
+    /// and in order.
+    pub fn confirmed(&self) -> impl Iterator<Item = TickRecord<'_, G>> {
         let ticks = self.newly_confirmed.start.until(self.newly_confirmed.end);
-        ticks.filter_map(|tick| {
-            Some((self.referee.timeline.record(tick)?, self.referee.checksum(tick)?))
+        ticks.filter_map(|tick| match &self.referee {
+            Some(referee) => referee.timeline.record(tick),
+            None => self.server()?.record(tick),
         })
     }
 

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 pub(super) struct Referee<G: Game> {
     pub timeline: Timeline<G>,
-    /// Of the states after each tick that is kept.
+    /// Of the states after each tick that is kept, unless the game has a quicker way to compare them.
     checksums: VecDeque<u64>,
 }
 
@@ -17,7 +17,7 @@ impl<G: Game> Referee<G> {
     }
 
     /// The checksum of the state after `tick`.
-    pub fn checksum(&self, tick: Tick) -> Option<u64> {
+    fn checksum(&self, tick: Tick) -> Option<u64> {
         let age = self.timeline.present().0.checked_sub(tick.0)?;
         self.checksums.get(self.checksums.len().checked_sub(age as usize)?).copied()
     }
@@ -25,7 +25,9 @@ impl<G: Game> Referee<G> {
     /// Runs the next tick.
     pub fn step(&mut self, inputs: &[G::Input]) {
         self.timeline.step(Machine::default(), inputs.iter().copied());
-        self.checksums.push_back(self.timeline.kept(self.timeline.present()).checksum());
+        if G::EQUALS.is_none() {
+            self.checksums.push_back(self.timeline.kept(self.timeline.present()).checksum());
+        }
     }
 
     /// The first machine to confirm a tick supplies its inputs.
@@ -35,9 +37,11 @@ impl<G: Game> Referee<G> {
         }
         let offline =
             self.timeline.record(record.tick).expect("a tick is kept until all have confirmed it");
-        if record.inputs == offline.inputs
-            && Some(record.after.checksum()) == self.checksum(record.tick)
-        {
+        let is_same = match G::EQUALS {
+            Some(equals) => equals(record.after, offline.after),
+            None => Some(record.after.checksum()) == self.checksum(record.tick),
+        };
+        if is_same && record.inputs == offline.inputs {
             return Ok(());
         }
         // Equal inputs can still differ, as 0.0 and -0.0 do. GGRS takes one for a right guess of the other.
@@ -52,7 +56,7 @@ impl<G: Game> Referee<G> {
     /// Takes back the ticks from `tick` on.
     pub fn roll_back(&mut self, tick: Tick) {
         let taken_back = self.timeline.present().since(tick) as usize;
-        self.checksums.truncate(self.checksums.len() - taken_back);
+        self.checksums.truncate(self.checksums.len().saturating_sub(taken_back));
         self.timeline.queue_rollback(tick);
         self.timeline.run_queue();
     }

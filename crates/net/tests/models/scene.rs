@@ -170,7 +170,7 @@ impl Scene {
                     );
                 }
             }
-            for (record, _) in self.simulation.confirmed() {
+            for record in self.simulation.confirmed() {
                 assert_eq!(record.tick.0 as usize, self.inputs.len());
                 self.inputs.push(record.inputs.to_vec());
                 self.events.extend(record.events);

@@ -22,7 +22,7 @@ proptest! {
         let mut game = <Carts>::new(&setup()).unwrap();
         let mut replay = replay::<Carts>(&bytes);
         let mut anew =
-            Writer::new(&<Carts>::factory(), Vec::new(), replay.setup(), &replay.header().options()).unwrap();
+            Writer::new(&<Carts>::factory(), Vec::new(), replay.setup(), &replay.options()).unwrap();
         for inputs in &inputs {
             let mut events = Vec::new();
             game.step(inputs, &mut events);

@@ -88,7 +88,7 @@ mod tests {
         for path in paths {
             let mut replay = Replay::open(&EcsGame::<Grown>::factory(), &path).unwrap();
             let mut bytes = Vec::new();
-            let options = replay.header().options();
+            let options = replay.options();
             let mut writer =
                 Writer::new(&EcsGame::<Grown>::factory(), &mut bytes, replay.setup(), &options)
                     .unwrap();

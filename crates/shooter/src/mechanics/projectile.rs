@@ -109,7 +109,9 @@ fn fly(
         // A client has no hitboxes to meet. The server tells it whom a projectile hit.
         None => Scene { moment: tick.into(), ..Scene::default() },
     };
-    for (entity, _, flight) in flights.iter().sort::<&ObjectId>() {
+    let mut flights = Vec::from_iter(&flights);
+    flights.sort_by_cached_key(|(_, id, _)| **id);
+    for (entity, _, flight) in flights {
         for leg in flight.legs_by(now)..flight.legs_by(now + 1) {
             let [from, to] = [leg, leg + 1].map(|leg| Scene::at(flight.view_at(leg), scene_of));
             let targets =

@@ -404,8 +404,9 @@ fn fire(
     };
     if tuning.rifle.sub_tick {
         let mut gunners = Vec::from_iter(players.iter_mut());
-        gunners
-            .sort_by_key(|(id, .., rifle)| Reverse(rifle.head_start(&arena, now, &input_of(**id))));
+        gunners.sort_by_cached_key(|(id, .., rifle)| {
+            Reverse(rifle.head_start(&arena, now, &input_of(**id)))
+        });
         gunners.into_iter().for_each(work_rifle);
     } else {
         players.iter_mut().for_each(work_rifle);

@@ -55,8 +55,8 @@ impl<G: Game, E: Event> GameSubject<G, E> {
         let mut recorder = conditions.recorder(&self.factory, &setup)?;
         while !turns.is_over() {
             turns.turn()?;
-            for (record, checksum) in turns.confirmed() {
-                recorder.push(&sides.list(record.inputs), record.after, checksum)?;
+            for record in turns.confirmed() {
+                recorder.push(&sides.list(record.inputs), record.after)?;
             }
             let settled = turns.observer.settled.drain(..);
             if let Some(ledger) = &mut ledger {
