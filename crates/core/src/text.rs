@@ -9,6 +9,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// The text with `\n` for the line ends of Windows and of old Macs.
+pub fn with_unix_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// What to add to a message that quotes text which [`decode`] could not read. It is empty otherwise.
 pub fn garbled_note(message: &str) -> &'static str {
     if message.contains(char::REPLACEMENT_CHARACTER) {

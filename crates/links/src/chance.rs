@@ -70,6 +70,7 @@ impl Chance {
     }
 
     /// Always takes one draw, so that changing one chance leaves all later draws as they were.
+    #[inline]
     pub(crate) fn happens(self, random: &mut Random) -> bool {
         random.below(Chance::ALWAYS.parts()) < self.parts()
     }

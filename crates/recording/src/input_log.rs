@@ -75,7 +75,7 @@ impl LogEnds {
 impl InputLog {
     /// A fault after the header is no error yet, since the ticks before it are of use.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
-        let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let text = text::with_unix_line_ends(&text::decode(bytes));
         let at_byte = bytes.len() as u64;
         let mut lines = lines(&text).peekable();
         let first = lines.next().ok_or(ReadError::Cut { at_byte, whole_to: None })?;

@@ -1,6 +1,6 @@
 //! The TOML form of a scenario, and its limits.
 
-use super::{FRAME_RATES, Scenario, SeatSpec};
+use super::{FRAME_RATES, Scenario, SeatSpec, sources};
 use crate::bot::{Habit, abilities};
 use crate::{Cheat, Habits, Quantiles, Role, Skill};
 use retick_core::Nanos;
@@ -102,9 +102,8 @@ pub(super) fn read(file: &TomlFile, folder: &Path) -> Result<Scenario, FileError
     let tuning = Tuning::from_key(file, Some("tuning"))?;
     let level = match stored.level {
         LevelSource::Inline => Level::from_key(file, Some("level"), &tuning)?,
-        LevelSource::Named(name) => {
-            super::level(&name, folder, &tuning).map_err(|error| named_in(file, "level", error))?
-        }
+        LevelSource::Named(name) => sources::level(&name, folder, &tuning)
+            .map_err(|error| named_in(file, "level", error))?,
     };
     let seconds = check.within("seconds", stored.seconds, fx!(0.1), fx!(14400))?;
     let fewest = stored.seat.len().max(2) as i64;

@@ -2,57 +2,21 @@
 
 mod file;
 mod lanes;
+mod seat;
+mod sources;
 mod track;
 
+pub use seat::SeatSpec;
 pub use track::Track;
 
 use crate::offline::OfflineTwins;
 use crate::{Cheat, Habits, Role, Skill};
-use retick_core::files::FileError;
-use retick_core::toml_file::TomlFile;
-use retick_core::{Nanos, PlayerId, State, text};
-use retick_math::{Fixed, fx};
+use retick_core::{Nanos, PlayerId, State};
+use retick_math::Fixed;
 use retick_net::link::Network;
-use retick_shooter::{Buttons, Config, Level, Mode, Side, Tuning};
+use retick_shooter::{Buttons, Config, Mode, Side};
 use retick_study::{Error, SeatRole};
 use serde::{Deserialize, Serialize};
-use std::fmt;
-use std::path::Path;
-
-macro_rules! builtin {
-    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("../../scenarios/", $name, ".toml")))),*] };
-}
-
-const BUILTIN: &[(&str, &str)] = builtin![
-    "gunfight",
-    "strafe-duel",
-    "jiggle",
-    "corner-peek",
-    "edge-peek",
-    "run-for-cover",
-    "wall-runner",
-    "escape",
-    "platform-rider",
-    "smoke",
-    "projectile-duel",
-    "dodge",
-    "one-laggy",
-    "rounds",
-    "cheat-backdated-stamp",
-    "cheat-future-stamp",
-    "cheat-false-claims",
-    "cheat-extra-inputs",
-    "cheat-early-abilities",
-    "cheat-lag-switch",
-    "cheat-host-lag-switch",
-];
-
-const TUNINGS: [(&str, &str); 4] = [
-    ("tactical", include_str!("../../tunings/tactical.toml")),
-    ("heavy", include_str!("../../tunings/heavy.toml")),
-    ("arena", include_str!("../../tunings/arena.toml")),
-    ("sniper", include_str!("../../tunings/sniper.toml")),
-];
 
 /// The lowest and the highest frame rate.
 pub(crate) const FRAME_RATES: [u32; 2] = [10, 1000];
@@ -111,147 +75,7 @@ pub struct Scenario {
     pub(crate) offline_twins: OfflineTwins,
 }
 
-/// One player's bot, and what is special about their link.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct SeatSpec {
-    /// What the bot does.
-    #[serde(deserialize_with = "file::name")]
-    pub role: Role,
-    /// How well, if not as well as the scenario says.
-    #[serde(deserialize_with = "file::optional_skill")]
-    pub skill: Option<Skill>,
-    /// The shortest and the longest time that it holds a strafe key.
-    pub strafe_seconds: [Fixed; 2],
-    /// Whether each strafe goes against the last. Otherwise three in four do.
-    pub always_turns: bool,
-    /// What the role [`Role::Track`] plays. Without one it stands still.
-    #[serde(deserialize_with = "track::path")]
-    pub track: Option<Track>,
-    /// The fewest and the most shots in a burst.
-    pub burst_shots: [u32; 2],
-    /// Milliseconds of round trip on top of the player's link.
-    pub extra_rtt_ms: Fixed,
-    /// The keys of the abilities that the bot uses whenever they are ready.
-    #[serde(deserialize_with = "file::name")]
-    pub uses: Buttons,
-    /// Whether the bot steps out of the way of the projectiles that it sees coming.
-    pub dodges: bool,
-    /// How the player's machine cheats, if it does.
-    #[serde(deserialize_with = "file::optional_name")]
-    pub cheat: Option<Cheat>,
-    /// How far a stamp is backdated at most, or how long a lag switch is held.
-    pub cheat_ms: Fixed,
-    /// The widest miss that is falsely claimed as a hit.
-    pub cheat_cm: Fixed,
-    /// The frames a second of the player's machine, if not those of the scenario.
-    pub frame_rate: Option<Fixed>,
-}
-
-impl Default for SeatSpec {
-    fn default() -> SeatSpec {
-        SeatSpec {
-            role: Role::default(),
-            skill: None,
-            strafe_seconds: [fx!(0.2), fx!(0.6)],
-            always_turns: false,
-            track: None,
-            burst_shots: [2, 4],
-            extra_rtt_ms: Fixed::ZERO,
-            uses: Buttons::NONE,
-            dodges: false,
-            cheat: None,
-            cheat_ms: fx!(400),
-            cheat_cm: fx!(50),
-            frame_rate: None,
-        }
-    }
-}
-
-impl SeatSpec {
-    /// Whether it has neither a cheat, nor extra lag, nor a frame rate of its own.
-    fn has_plain_machine(&self) -> bool {
-        self.cheat.is_none() && self.extra_rtt_ms == Fixed::ZERO && self.frame_rate.is_none()
-    }
-}
-
-impl fmt::Display for SeatSpec {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", retick_core::Value::of(&self.role))?;
-        if self.dodges {
-            f.write_str(", dodges")?;
-        }
-        if self.extra_rtt_ms > Fixed::ZERO {
-            write!(f, ", +{} ms", self.extra_rtt_ms)?;
-        }
-        if let Some(rate) = self.frame_rate {
-            write!(f, ", {rate} fps")?;
-        }
-        if let Some(cheat) = self.cheat {
-            write!(f, ", cheat: {cheat}")?;
-        }
-        Ok(())
-    }
-}
-
 impl Scenario {
-    /// The names of the scenarios that are built in.
-    pub fn builtin_names() -> impl Iterator<Item = &'static str> {
-        BUILTIN.iter().map(|(name, _)| *name)
-    }
-
-    /// The built-in scenario of that name, or else the scenario file at that path.
-    pub fn builtin_or_file(name: &str) -> Result<Scenario, FileError> {
-        match BUILTIN.iter().find(|(known, _)| names_builtin(name, known, Path::new(""))) {
-            Some((name, text)) => Scenario::from_toml(name, text),
-            None => {
-                let file =
-                    read_unless_misspelt(Path::new(name), "scenario", Scenario::builtin_names())?;
-                file::read(&file, Path::new(name).parent().unwrap_or(Path::new("")))
-            }
-        }
-    }
-
-    /// Reads the text of a scenario file. Errors call it `name`.
-    pub fn from_toml(name: &str, text: &str) -> Result<Scenario, FileError> {
-        file::read(&TomlFile::new(name, text), Path::new(""))
-    }
-
-    /// Plays on the built-in level of that name, or else on the level file at that path.
-    pub fn set_level(&mut self, name: &str) -> Result<(), FileError> {
-        self.config.level = level(name, Path::new(""), &self.config.tuning)?;
-        self.lanes = false;
-        Ok(())
-    }
-
-    /// Lays the built-in tuning of that name, or else the tuning file at that path, over the scenario's own.
-    pub fn set_tuning(&mut self, name: &Path) -> Result<(), FileError> {
-        let typed = name.to_string_lossy();
-        let file = match TUNINGS
-            .iter()
-            .find(|(known, _)| names_builtin(&typed, known, Path::new("")))
-        {
-            Some((name, text)) => TomlFile::new(name, text),
-            None => read_unless_misspelt(name, "tuning", TUNINGS.iter().map(|(name, _)| *name))?,
-        };
-        self.override_tuning(&file)
-    }
-
-    /// Lays a tuning file over the scenario's own tuning.
-    pub fn override_tuning(&mut self, file: &TomlFile) -> Result<(), FileError> {
-        // Read alone first, where its faults still have their lines.
-        Tuning::from_file(file)?;
-        for (section, keys) in file.parse::<toml::Table>()? {
-            match (self.overrides.get_mut(&section), keys) {
-                (Some(toml::Value::Table(old)), toml::Value::Table(new)) => old.extend(new),
-                (_, keys) => drop(self.overrides.insert(section, keys)),
-            }
-        }
-        self.config.tuning = Tuning::from_overrides(&self.overrides.to_string(), file)?;
-        Ok(())
-    }
-
     /// Sets how far back a shot may be traced.
     pub fn set_rewind_cap(&mut self, cap: Nanos) {
         self.config.tuning.rewind.cap = Some(Fixed::ratio(cap.0, Nanos::from_secs(1).0));
@@ -428,36 +252,4 @@ impl Scenario {
 fn some_seats<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<SeatSpec>, D::Error> {
     let seats = Some(Vec::deserialize(from)?).filter(|seats| !seats.is_empty());
     seats.ok_or_else(|| serde::de::Error::custom("a scenario has no seats"))
-}
-
-/// A built-in name may be typed in any letter case, unless a file in `folder` is called just that.
-fn names_builtin(typed: &str, known: &str, folder: &Path) -> bool {
-    typed == known || typed.trim().eq_ignore_ascii_case(known) && !folder.join(typed).is_file()
-}
-
-fn level(name: &str, folder: &Path, tuning: &Tuning) -> Result<Level, FileError> {
-    let known = Level::BUILTIN.iter().find(|known| names_builtin(name, known, folder));
-    match known.and_then(|known| Level::builtin(known)) {
-        Some(level) => Ok(level),
-        None => Level::from_file(
-            &read_unless_misspelt(&folder.join(name), "level", Level::BUILTIN.iter().copied())?,
-            tuning,
-        ),
-    }
-}
-
-/// A path that has no extension and leads nowhere was meant as one of the built-in `names`.
-fn read_unless_misspelt<'a>(
-    path: &Path,
-    kind: &str,
-    names: impl Iterator<Item = &'a str>,
-) -> Result<TomlFile, FileError> {
-    if path.extension().is_some() || path.exists() {
-        return TomlFile::read(path);
-    }
-    let typed = path.file_name().unwrap_or_default().to_string_lossy();
-    Err(FileError::new(
-        path.display(),
-        format_args!("no such file, and {}", text::unknown(kind, &typed, names)),
-    ))
 }

@@ -24,6 +24,7 @@ mod rewind_offset;
 mod roles;
 mod scenarios;
 mod scene;
+mod server;
 mod showcases;
 mod story;
 mod study;

@@ -24,7 +24,7 @@ impl TomlFile {
     /// A file that is already in memory.
     pub fn new(name: impl Display, text: &str) -> Self {
         // Text that was copied from a web page has no-break spaces, which TOML takes for letters.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        let text = text::with_unix_line_ends(text).replace('\u{a0}', " ");
         TomlFile { name: name.to_string(), text }
     }
 

@@ -48,7 +48,7 @@ pub(super) struct FlatState {
 /// What will be asked of a [`FlatState`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Detail {
-    /// Only which fields have changed. That needs no pairs, which take most of the time.
+    /// Only which fields have changed. That needs no classes and no pairs, which take most of the time.
     Summary,
     Features,
 }
@@ -121,7 +121,9 @@ impl FlatState {
 
     /// Returns a number for a value that has no parts.
     fn walk(&mut self, value: &Value, field: u64) -> Option<f64> {
-        let number = |number: f64, exact| (exact, size_class(number, 4), number);
+        let is_classed = self.detail == Detail::Features;
+        let class_of = |number| if is_classed { size_class(number, 4) } else { 0 };
+        let number = |number: f64, exact| (exact, class_of(number), number);
         let (exact, class, size) = match value {
             Value::List(items) if !items.is_empty() => {
                 let parts = items.iter().enumerate().map(|(at, it)| (item_id(field, at, it), it));
@@ -137,7 +139,11 @@ impl FlatState {
                 (bytes.checksum(), 0, 0.0)
             }
             Value::Bool(value) => number(u8::from(*value).into(), (*value).into()),
-            Value::Int(value) => number(*value as f64, *value as u64),
+            // Converting all 128 bits is a slow call, and every number beyond 64 is huge alike.
+            Value::Int(value) => {
+                let narrow = (*value).clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+                number(narrow as f64, *value as u64)
+            }
             Value::Float(value) => {
                 number(*value, if value.is_nan() { u64::MAX } else { value.to_bits() })
             }

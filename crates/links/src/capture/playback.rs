@@ -130,6 +130,7 @@ impl Playhead {
     }
 
     /// The one-way delay of a packet that is sent at `now`, or nothing if it is lost.
+    #[inline]
     pub fn delay(&self, now: Nanos, random: &mut Random) -> Option<Nanos> {
         let slots = &self.playback.slots;
         let interval = self.playback.interval.0;

@@ -88,6 +88,7 @@ pub struct Queue {
 
 impl Queue {
     /// When the last bit of a packet that comes at `now` has passed, unless it is dropped.
+    #[inline]
     pub fn pass(&mut self, now: Nanos, bytes: usize) -> Option<Nanos> {
         let Some(kbit) = self.kbit else { return Some(now) };
         let start = self.free_at.map_or(now, |free_at| free_at.max(now));
@@ -100,6 +101,7 @@ impl Queue {
 }
 
 /// The sizes of the IP packets that carry a UDP datagram of `payload` bytes.
+#[inline]
 pub fn fragments(payload: usize) -> impl Iterator<Item = usize> {
     let datagram = UDP_HEADER + payload;
     let room = MTU - IP_HEADER;

@@ -1,4 +1,7 @@
 //! Deciding the fate of each packet.
+//!
+//! All that runs for a packet is `#[inline]`, and so compiled with the simulator. The rest of this crate
+//! then needs no optimisation, which shortens a build.
 
 use super::direction::Effect;
 use super::{Chance, Direction};
@@ -36,6 +39,7 @@ pub struct Arrivals([Option<Nanos>; 2]);
 impl Iterator for Arrivals {
     type Item = Nanos;
 
+    #[inline]
     fn next(&mut self) -> Option<Nanos> {
         self.0.iter_mut().find_map(Option::take)
     }
@@ -71,6 +75,7 @@ impl Channel {
     }
 
     /// Sends one packet at `now`. No arrival is before `now`.
+    #[inline]
     pub fn send(&mut self, now: Nanos) -> Arrivals {
         if now != self.instant {
             self.instant = now;
@@ -90,6 +95,7 @@ impl Channel {
     }
 
     /// When a packet has crossed the sender's last mile, `between`, and the receiver's last mile.
+    #[inline]
     fn cross_last_miles(&mut self, now: Nanos, between: Nanos) -> Arrivals {
         let cross = |mile: &mut Option<Box<Channel>>, at| match mile {
             Some(mile) => mile.send(at),
@@ -101,6 +107,7 @@ impl Channel {
     }
 
     /// The delay before jitter and reordering, or nothing if the packet is lost.
+    #[inline]
     fn mean_delay(&self, now: Nanos, random: &mut Random) -> Option<Nanos> {
         let lost = match &self.bursts {
             Some(bursts) => bursts.cover(now),
@@ -122,6 +129,7 @@ impl Channel {
         Some(delay)
     }
 
+    #[inline]
     fn scatter(&self, mean: Nanos, random: &mut Random) -> Nanos {
         let reach = (self.direction.jitter / 2).min(mean).0;
         let delay = mean + Nanos(random.between(-reach, reach));
@@ -152,6 +160,7 @@ impl Bursts {
         (cell_nanos > 0).then_some(Bursts { loss, cell_nanos, phase, key })
     }
 
+    #[inline]
     fn cover(&self, now: Nanos) -> bool {
         let time = (now + self.phase).0;
         let mut random = Random::keyed(&[self.key, time.div_euclid(self.cell_nanos) as u64]);

@@ -52,6 +52,7 @@ pub(super) enum Effect {
 }
 
 impl Incident {
+    #[inline]
     pub fn covers(&self, now: Nanos) -> bool {
         let since = (now - self.from).0;
         since >= 0 && since.checked_rem(self.period.0).unwrap_or(since) < (self.to - self.from).0

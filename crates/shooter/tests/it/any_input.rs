@@ -120,6 +120,32 @@ proptest! {
     }
 
     #[test]
+    fn two_states_are_equal_exactly_if_their_bytes_are(
+        (level, mode, players, hz, seed, _) in any_match(0),
+    ) {
+        let equals = Shooter::EQUALS.unwrap();
+        let play = random_match(level, mode, players, hz, seed, 60);
+        let mut other = Shooter::new(&play.setup).unwrap();
+        let state = &play.states[60];
+        let bytes = state.to_bytes();
+        prop_assert!(equals(state, &other.decode(&bytes).unwrap()));
+        let mut random = Random::keyed(&[seed]);
+        for _ in 0..40 {
+            let mut changed = bytes.clone();
+            changed[random.below(bytes.len() as u64) as usize] ^= 1;
+            if let Ok(changed) = other.decode(&changed) {
+                prop_assert_eq!(equals(state, &changed), changed.to_bytes() == bytes);
+            }
+        }
+        for tick in 0..60 {
+            other.load(&play.states[tick]);
+            other.step(&play.log[tick.saturating_sub(1)], &mut Vec::new());
+            let [guessed, real] = [&other.save(), &play.states[tick + 1]];
+            prop_assert_eq!(equals(guessed, real), guessed.to_bytes() == real.to_bytes());
+        }
+    }
+
+    #[test]
     fn the_public_functions_retrace_every_shot(
         (level, mode, players, hz, seed, ticks) in any_match(300),
     ) {

@@ -1,22 +1,12 @@
 //! Decisions on a synthetic subject, whose right answer follows from the exchange rates.
 
 use crate::Nothing;
+use crate::shots::{Shots, WIND};
 use retick_core::Random;
 use retick_net::Model::{self, Listen, Rewind, Rollback};
 use retick_study::decision::{Criterion, Decision, Inquiry, Question, Source};
-use retick_study::setting::{Scope, Values};
 use retick_study::{
-    Conditions, Counts, Error, Metric, Options, Outline, Setting, Study, Subject, Topic, Unit,
-};
-use serde::{Deserialize, Serialize};
-
-const WIND: Setting = Setting {
-    key: "wind",
-    flag: "wind",
-    label: "wind",
-    scope: Scope::Game,
-    values: Values::Number("m/s", [0.0, 100.0]),
-    ..Setting::PLAIN
+    Conditions, Error, Metric, Options, Outline, Setting, Study, Subject, Topic, Unit,
 };
 
 /// Of every 1,000 shots, so many miss. Each hit is confirmed after so many ms.
@@ -30,13 +20,6 @@ struct Odds {
 #[derive(Clone)]
 struct Range {
     odds: fn(Model, &Conditions<'_>) -> Odds,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Shots {
-    shots: i64,
-    misses: i64,
-    wait_micros: i64,
 }
 
 impl Subject for Range {
@@ -63,27 +46,6 @@ impl Subject for Range {
         let Odds { misses, wait_ms } = (self.odds)(on.settings.model, on);
         let busy = Shots { shots: 1000, misses, wait_micros: 1000 * wait_ms * 1000 };
         Ok(vec![busy, Shots { shots: 2, misses: 0, wait_micros: 2 * 2 * wait_ms * 1000 }])
-    }
-}
-
-impl Counts for Shots {
-    fn add(&mut self, other: &Shots) {
-        self.shots += other.shots;
-        self.misses += other.misses;
-        self.wait_micros += other.wait_micros;
-    }
-
-    fn ticks(&self) -> i64 {
-        self.shots
-    }
-
-    fn ratios(&self) -> Vec<(Metric, [i64; 2])> {
-        let misses = Metric::new("misses", "Misses", Unit::Percent, "").about(Topic::Shooter);
-        let wait = Metric::new("wait", "Wait", Unit::Millis, "").about(Topic::Shooter);
-        vec![
-            (misses.worth(1.0, ""), [self.misses, self.shots]),
-            (wait.worth(10.0, ""), [self.wait_micros, self.shots]),
-        ]
     }
 }
 

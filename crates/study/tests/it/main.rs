@@ -3,6 +3,7 @@
 mod decision;
 mod game;
 mod lobbies;
+mod shots;
 mod stopping;
 
 use retick_core::Game;

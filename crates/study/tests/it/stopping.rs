@@ -1,29 +1,18 @@
 //! Where a decision stops playing, on a synthetic subject whose long-run figures are known.
 
 use crate::Nothing;
+use crate::shots::{Shots, WIND};
 use retick_core::Random;
 use retick_net::Model::{self, Lockstep, NoRewind, Rewind, Rollback, RollbackLagcomp};
 use retick_study::decision::{Cell, Criterion, Decision, Inquiry, Question, Source, Variation};
-use retick_study::setting::{Scope, Values};
 use retick_study::{
-    Conditions, Counts, Error, Metric, Options, Outline, SeatRole, Setting, Study, Subject, Topic,
-    Unit,
+    Conditions, Error, Metric, Options, Outline, SeatRole, Setting, Study, Subject, Topic, Unit,
 };
-use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 const MAIN: &str = Metric::MAIN_OCCASION;
 const CHEAT: &str = "cheat";
-const WIND: Setting = Setting {
-    key: "wind",
-    flag: "wind",
-    label: "wind",
-    scope: Scope::Game,
-    values: Values::Number("m/s", [0.0, 100.0]),
-    ..Setting::PLAIN
-};
-
 /// In the order of the table, with the percentage of shots that each misses. The third is near enough
 /// to stop in some runs and not in others. Wind takes 1% a m/s from the first.
 const MISSES: [(Model, u64); 5] =
@@ -38,13 +27,6 @@ struct Gallery {
     /// Under `no-rewind`, only three shots a player are fired.
     is_thin: bool,
     played: Arc<AtomicU64>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Shots {
-    shots: i64,
-    misses: i64,
-    wait_micros: i64,
 }
 
 impl Subject for Gallery {
@@ -84,27 +66,6 @@ impl Subject for Gallery {
             Shots { shots, misses, wait_micros: shots * wait }
         };
         Ok([0, 1].map(of_player).into())
-    }
-}
-
-impl Counts for Shots {
-    fn add(&mut self, other: &Shots) {
-        self.shots += other.shots;
-        self.misses += other.misses;
-        self.wait_micros += other.wait_micros;
-    }
-
-    fn ticks(&self) -> i64 {
-        self.shots
-    }
-
-    fn ratios(&self) -> Vec<(Metric, [i64; 2])> {
-        let misses = Metric::new("misses", "Misses", Unit::Percent, "").about(Topic::Shooter);
-        let wait = Metric::new("wait", "Wait", Unit::Millis, "").about(Topic::Shooter);
-        vec![
-            (misses.worth(1.0, ""), [self.misses, self.shots]),
-            (wait.worth(10.0, ""), [self.wait_micros, self.shots]),
-        ]
     }
 }
 
