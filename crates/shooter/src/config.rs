@@ -122,6 +122,8 @@ impl Tuning {
     /// The defaults with the TOML `merged`, which holds `file` laid over an earlier tuning. A fault that
     /// only the two together have is that file's.
     pub fn from_overrides(merged: &str, file: &TomlFile) -> Result<Tuning, FileError> {
+        // Read alone, a wrong key or type still has its line.
+        file.parse::<Tuning>()?;
         let tuning: Tuning = TomlFile::new(file.name(), merged).parse()?;
         tuning.check().map_err(|fault| fault.in_file(file, None))?;
         Ok(tuning)

@@ -32,8 +32,8 @@ pub struct StudyArgs<G: Comparable> {
     #[arg(long, value_name = "S", value_parser = within(0.1, 14_400.0))]
     #[arg(help = format!("The longest that a match lasts [default: {}]", G::DEFAULTS.seconds))]
     pub seconds: Option<f64>,
-    /// Have each pair of opponents swap sides in every other match [default: on, unless a seat cheats or
-    /// has extra lag]
+    /// Have each pair of opponents swap sides in every other match [default: on, unless a seat cheats, or
+    /// has extra lag or a frame rate]
     #[arg(long, value_name = "on|off", num_args = 0..=1, default_missing_value = "on")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub swap_sides: Option<bool>,

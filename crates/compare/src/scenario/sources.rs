@@ -87,15 +87,15 @@ impl Scenario {
 
     /// Lays a tuning file over the scenario's own tuning.
     pub fn override_tuning(&mut self, file: &TomlFile) -> Result<(), FileError> {
-        // Read alone first, where its faults still have their lines.
-        Tuning::from_file(file)?;
+        let mut merged = self.overrides.clone();
         for (section, keys) in file.parse::<toml::Table>()? {
-            match (self.overrides.get_mut(&section), keys) {
+            match (merged.get_mut(&section), keys) {
                 (Some(toml::Value::Table(old)), toml::Value::Table(new)) => old.extend(new),
-                (_, keys) => drop(self.overrides.insert(section, keys)),
+                (_, keys) => drop(merged.insert(section, keys)),
             }
         }
-        self.config.tuning = Tuning::from_overrides(&self.overrides.to_string(), file)?;
+        self.config.tuning = Tuning::from_overrides(&merged.to_string(), file)?;
+        self.overrides = merged;
         Ok(())
     }
 }

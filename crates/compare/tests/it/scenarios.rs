@@ -64,6 +64,27 @@ fn a_tuning_file_is_laid_over_the_scenarios_own() {
 }
 
 #[test]
+fn a_tuning_file_is_checked_together_with_the_scenarios_own() {
+    let eye_in = |text| {
+        let mut scenario = Scenario::from_toml("s.toml", text).unwrap();
+        let laid = scenario.override_tuning(&TomlFile::new("t.toml", "\nplayer.eye_height = 2"));
+        laid.map(|()| scenario.config.tuning.player.eye_height.to_string())
+    };
+    assert_eq!(eye_in("tuning.player.height = 3").unwrap().parse(), Ok(2.0));
+    let refusal = eye_in("").unwrap_err();
+    assert!(refusal.line == Some(2) && refusal.to_string().contains("t.toml"), "{refusal}");
+}
+
+#[test]
+fn a_tuning_that_is_no_table_is_refused_as_that() {
+    for text in ["\n[[tuning]]\nrifle.damage = 3", "\ntuning = 5"] {
+        let refusal = Scenario::from_toml("s.toml", text).unwrap_err();
+        assert_eq!(refusal.line, Some(2));
+        assert!(refusal.to_string().contains("`tuning` must be a table"), "{refusal}");
+    }
+}
+
+#[test]
 fn an_inline_level_is_the_level_of_its_file() {
     let inline = format!("[level]\n{}", retick_shooter::Level::builtin_toml("corner").unwrap());
     let read = |text: &str| Scenario::from_toml("s.toml", text).unwrap();

@@ -49,10 +49,15 @@ impl TomlFile {
         self.parse_key(None)
     }
 
-    /// [`TomlFile::parse`] for the value of one `key` at the top, or else for the whole file. A key that
+    /// [`TomlFile::parse`] for the table under one `key` at the top, or else for the whole file. A key that
     /// the file lacks is read as an empty table.
     pub fn parse_key<T: DeserializeOwned>(&self, key: Option<&str>) -> Result<T, FileError> {
         let (value, span) = self.value_of(key)?;
+        if let Some(key) = key.filter(|_| !value.is_table()) {
+            return Err(
+                self.error_at(span, format_args!("`{key}` must be a table, as in `[{key}]`"))
+            );
+        }
         T::deserialize(deserializer::Value(&value))
             .map_err(|error| self.error_at(error.span.or(span), error.cause))
     }
