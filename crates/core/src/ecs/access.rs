@@ -14,43 +14,65 @@ pub(super) trait Access {
     fn load(&mut self, world: &mut World, column: &dyn Column, load: &mut Load<'_>);
 }
 
-/// One load of a state into a world.
-pub(super) struct Load<'a> {
-    /// Every object of the state, sorted.
-    entities: &'a [(ObjectId, Entity)],
-    /// If set, all other objects and the resources stay as they are.
+/// Makes `world` match the column that `column_at` gives for each `access`. `entities` holds its objects,
+/// sorted. With `only`, all other objects and the resources stay as they are.
+pub(super) fn load<'a>(
+    world: &mut World,
+    access: &mut [Box<dyn Access>],
+    column_at: impl Fn(usize) -> Option<&'a dyn Column>,
+    entities: &[(ObjectId, Entity)],
     only: Option<OtherPlayers>,
-    surplus: Vec<(ObjectId, ComponentId)>,
+) {
+    // A component's hooks may change other values as it comes or goes. A second pass undoes that.
+    for _ in 0..2 {
+        let mut load = Load { entities, only, surplus: Vec::new(), has_inserted: false };
+        for (place, access) in access.iter_mut().enumerate() {
+            if let Some(column) = column_at(place) {
+                access.load(world, column, &mut load);
+            }
+        }
+        if load.surplus.is_empty() && !load.has_inserted {
+            return;
+        }
+        load.remove_surplus(world);
+    }
 }
 
-impl<'a> Load<'a> {
-    pub fn new(entities: &'a [(ObjectId, Entity)], only: Option<OtherPlayers>) -> Self {
-        Load { entities, only, surplus: Vec::new() }
-    }
+/// One pass of [`load`].
+pub(super) struct Load<'a> {
+    entities: &'a [(ObjectId, Entity)],
+    only: Option<OtherPlayers>,
+    surplus: Vec<(ObjectId, ComponentId)>,
+    has_inserted: bool,
+}
 
+impl Load<'_> {
     #[inline]
     fn covers(&self, id: ObjectId) -> bool {
         self.only.is_none_or(|only| only.contains(id))
     }
 
-    /// The entity of an object of the state, if it lacks that component.
+    /// The entity of an object that is covered, if it lacks that component.
     fn lacking(&self, world: &World, id: ObjectId, component: ComponentId) -> Option<Entity> {
-        let entity = self.entity(id);
-        (!world.entity(entity).contains_id(component)).then_some(entity)
+        self.entity(id)
+            .filter(|entity| self.covers(id) && !world.entity(*entity).contains_id(component))
     }
 
-    fn entity(&self, id: ObjectId) -> Entity {
-        let place = self.entities.binary_search_by_key(&id, |(id, _)| *id);
-        self.entities[place.expect("the world has the objects of the state")].1
+    /// A snapshot may have an object that the client's prediction has despawned since.
+    fn entity(&self, id: ObjectId) -> Option<Entity> {
+        let place = self.entities.binary_search_by_key(&id, |(id, _)| *id).ok()?;
+        Some(self.entities[place].1)
     }
 
     /// Removes each object's surplus at once. Removed one by one, they would leave a trail of empty
     /// archetypes, which every query visits for the rest of the match.
-    pub fn finish(mut self, world: &mut World) {
+    fn remove_surplus(mut self, world: &mut World) {
         self.surplus.sort_by_cached_key(|(id, _)| *id);
         for own in self.surplus.chunk_by(|a, b| a.0 == b.0) {
             let components = Vec::from_iter(own.iter().map(|(_, component)| *component));
-            world.entity_mut(self.entity(own[0].0)).remove_by_ids(&components);
+            if let Some(entity) = self.entity(own[0].0) {
+                world.entity_mut(entity).remove_by_ids(&components);
+            }
         }
     }
 }
@@ -95,13 +117,13 @@ impl<T: Component<Mutability = Mutable> + Rollback> Access for ComponentAccess<T
                 None => load.surplus.push((id, self.component)),
             }
         }
-        let rows = saved.rows.iter().filter(|(id, _)| load.covers(*id));
-        if overwritten == rows.clone().count() {
+        if overwritten == saved.rows.iter().filter(|(id, _)| load.covers(*id)).count() {
             return;
         }
-        for (id, value) in rows {
+        for (id, value) in &saved.rows {
             if let Some(entity) = load.lacking(world, *id, self.component) {
                 world.entity_mut(entity).insert(value.clone());
+                load.has_inserted = true;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Runs, saves and restores a registered world.
 
-use super::access::{Access, Load};
+use super::access::{self, Access};
 use super::delta::Scratch;
 use super::object::OtherPlayers;
 use super::registry::Registered;
@@ -269,11 +269,8 @@ impl<R: Rules> Game for EcsGame<R> {
     fn load(&mut self, state: &WorldState) {
         self.tick = state.tick;
         self.match_objects(&state.objects);
-        let mut load = Load::new(&self.entities, None);
-        for (access, column) in self.access.iter_mut().zip(&state.columns) {
-            access.load(&mut self.world, &**column, &mut load);
-        }
-        load.finish(&mut self.world);
+        let column_at = |place: usize| Some(&*state.columns[place]);
+        access::load(&mut self.world, &mut self.access, column_at, &self.entities, None);
     }
 
     fn decode(&self, bytes: &[u8]) -> Result<WorldState, DecodeError> {
@@ -338,15 +335,10 @@ impl<R: Rules> Game for EcsGame<R> {
             return false;
         }
         self.list_entities();
-        let mut load = Load::new(&self.entities, Some(others));
-        let columns = snapshot.columns.iter().zip(&snapshot.layout.columns);
-        for (access, (column, info)) in self.access.iter_mut().zip(columns) {
-            // A client has nothing else of the other players.
-            if info.share == Share::Everyone {
-                access.load(&mut self.world, &**column, &mut load);
-            }
-        }
-        load.finish(&mut self.world);
+        // A client has nothing else of the other players.
+        let is_told = |place: usize| snapshot.layout.columns[place].share == Share::Everyone;
+        let column_at = |place| is_told(place).then(|| &*snapshot.columns[place]);
+        access::load(&mut self.world, &mut self.access, column_at, &self.entities, Some(others));
         true
     }
 }

@@ -1,4 +1,6 @@
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
 use proptest::prelude::*;
 use retick_core::ecs::{EcsGame, Inputs, Now, ObjectId, Registry, Rules, Share};
 use retick_core::{Game, History, PlayerId, Setup, SetupError, State, diff};
@@ -12,6 +14,15 @@ struct Secret(u32);
 
 #[derive(Component)]
 struct Forgotten;
+
+/// Its hooks change the [`Secret`].
+#[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
+#[component(on_add = count_burning, on_remove = count_burning)]
+struct Burning;
+
+fn count_burning(mut world: DeferredWorld, _: HookContext) {
+    world.resource_mut::<Secret>().0 += 100;
+}
 
 /// Players walk and leave a trail; an input of 3 clears it, 4 drops a marker, 5 removes all markers.
 struct Walk;
@@ -33,6 +44,8 @@ fn walk(
                 .iter()
                 .filter(|(_, id)| id.0 >= 10)
                 .for_each(|(e, _)| commands.entity(e).try_despawn()),
+            95 => drop(commands.entity(entity).insert(Burning)),
+            96 => commands.entity(entity).despawn(),
             97 => drop(commands.spawn(Position(0)).insert(ObjectId(9))),
             98 => drop(commands.spawn(Position(0))),
             99 => drop(commands.entity(entity).insert(Forgotten)),
@@ -54,6 +67,7 @@ impl Rules for Walk {
             .component::<Position>("position", Share::Everyone)
             .history::<i32>("trail", Share::Owner);
         registry.resource("secret", Share::Authority, Secret(0)).system(0, "walk", walk);
+        registry.component::<Burning>("burning", Share::Everyone);
         for player in PlayerId::all(setup.players) {
             registry.world().spawn((ObjectId::from(player), Position(0), History::<i32>::new(20)));
         }
@@ -120,6 +134,26 @@ proptest! {
             prop_assert_eq!(saved.all::<Position>(), state.all::<Position>());
         }
     }
+}
+
+#[test]
+fn a_restore_undoes_what_the_hooks_of_its_own_insertions_and_removals_do() {
+    let mut game = game();
+    let states = [play(&mut game, &[[0, 0]]), play(&mut game, &[[95, 0]])];
+    assert_eq!(states[1].resource(), Some(&Secret(102)));
+    for state in &states {
+        game.load(state);
+        assert_eq!(diff(&game.save(), state), []);
+    }
+}
+
+#[test]
+fn a_refresh_passes_over_a_player_whom_the_prediction_has_despawned_since() {
+    let mut game = game();
+    let agreed = play(&mut game, &[[1, 2]]);
+    let predicted = play(&mut game, &[[1, 96]]);
+    assert!(game.refresh(PlayerId(0), &agreed, &agreed));
+    assert_eq!(diff(&game.save(), &predicted), []);
 }
 
 #[test]

@@ -26,7 +26,8 @@ const CLOCK_STREAM: u64 = u64::from_be_bytes(*b"..clocks");
 /// Ask who is [`due`](Simulation::due), then let the server [`serve`](Simulation::serve) or a seat
 /// [`play`](Simulation::play). Time 0 is the start of the match; clients set their clocks before
 /// it. Each machine has its own clock offset and tick phase. Every tick that a machine
-/// confirms is checked against an offline run of the same inputs.
+/// confirms is checked against an offline run of the same inputs, but for those of a
+/// [trusted server](Simulation::trusting_server).
 ///
 /// ```
 /// # use retick_core::{Game, Setup, Tick};
@@ -288,7 +289,8 @@ impl<G: Game> Simulation<G> {
         })
     }
 
-    /// The ticks before this one have been confirmed, and found right, on the server or on every living seat.
+    /// The ticks before this one have been confirmed on the server or on every living seat, and the referee,
+    /// if there is one, has found them right.
     pub fn verified(&self) -> Tick {
         self.confirmed_by.iter().flatten().copied().min().unwrap_or_default()
     }

@@ -3,7 +3,7 @@
 
 use super::sides::Sides;
 use retick_core::codec::DecodeError;
-use retick_core::{Event, Game, Machine, PlayerId, StepContext};
+use retick_core::{Equals, Event, Game, Machine, PlayerId, StepContext};
 use std::sync::Arc;
 
 /// Runs a step, and appends its events.
@@ -17,6 +17,8 @@ pub(super) struct WithEvents<G: Game, E> {
 }
 
 impl<G: Game, E: Event> Game for WithEvents<G, E> {
+    const EQUALS: Option<Equals<G::State>> = G::EQUALS;
+
     type Config = G::Config;
     type Input = G::Input;
     type State = G::State;
