@@ -1,6 +1,6 @@
 //! Copies one component or resource between a live world and its column.
 
-use super::column::{Column, TypedColumn};
+use super::column::{Column, TypedColumn, find};
 use super::object::OtherPlayers;
 use super::{ObjectId, Rollback};
 use bevy_ecs::component::{ComponentId, Mutable};
@@ -60,8 +60,7 @@ impl Load<'_> {
 
     /// A snapshot may have an object that the client's prediction has despawned since.
     fn entity(&self, id: ObjectId) -> Option<Entity> {
-        let place = self.entities.binary_search_by_key(&id, |(id, _)| *id).ok()?;
-        Some(self.entities[place].1)
+        find(self.entities, id).copied()
     }
 
     /// Removes each object's surplus at once. Removed one by one, they would leave a trail of empty

@@ -28,7 +28,7 @@ pub trait Rules: 'static {
     /// See [`Game::RULES`].
     const RULES: u32;
     /// Whether `==` of every component and resource says that their bytes are the same, which a float's
-    /// does not. It gives the game an [`Game::EQUALS`].
+    /// does not. If so, the game has [`Game::EQUALS`].
     const HAS_EXACT_EQ: bool = false;
 
     /// See [`Game::Config`].
