@@ -18,6 +18,11 @@ impl Cosmetic {
         if self.0.is_empty() { state.checksum() } else { self.describe(state).checksum() }
     }
 
+    #[inline]
+    pub fn fingerprint(&self, state: &impl State) -> u64 {
+        if self.0.is_empty() { state.fingerprint() } else { self.checksum(state) }
+    }
+
     pub fn describe(&self, state: &impl State) -> Value {
         let mut value = state.describe();
         if !self.0.is_empty() {

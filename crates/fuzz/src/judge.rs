@@ -86,6 +86,9 @@ impl<'a> Judge<'a> {
     fn run_oracles(&mut self, trial: Trial<'_>) -> Result<(RunCounts, Option<Finding>), Error> {
         let Trial { case, lead_in, chosen, diagnosis } = trial;
         let mut case_run = CaseRun::new(self.target, case, diagnosis, lead_in, &self.heartbeat);
+        let Options { second_process, against, .. } = &self.options;
+        case_run.is_shared = second_process.is_some() && chosen(Oracle::Process)
+            || against.is_some() && chosen(Oracle::Against);
         case_run.tally.cases = 1;
         case_run.tally.distinct_ticks = case.window().len() as u64;
         for &oracle in Oracle::ALL {

@@ -102,6 +102,10 @@ impl<S: State> State for Save<S> {
     fn describe(&self) -> Value {
         self.state.describe()
     }
+
+    fn fingerprint(&self) -> u64 {
+        self.state.fingerprint()
+    }
 }
 
 /// The [`Game`] that a [`GgrsGame`] is.

@@ -35,6 +35,10 @@ fn of_bytes(bytes: Vec<u8>) -> Value {
     if bytes.len() >= MIN_LEN { Value::Bytes(bytes) } else { Value::List(numbers(&bytes)) }
 }
 
+fn sort_by_text(items: &mut [Value]) {
+    items.sort_by_cached_key(Value::to_string);
+}
+
 fn numbers(bytes: &[u8]) -> Vec<Value> {
     bytes.iter().map(|byte| Value::Int((*byte).into())).collect()
 }
@@ -136,28 +140,31 @@ impl Serializer for Describer {
         Ok(tagged(Some(variant), value.serialize(self)?))
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Parts, Refused> {
-        Ok(Parts::default())
+    fn serialize_seq(self, len: Option<usize>) -> Result<Parts, Refused> {
+        Ok(Parts::of(len.unwrap_or(0)))
     }
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Described {
         if is_byte::<I::Item>() && !is_shuffled_set::<I>() {
             return Ok(of_bytes(items.into_iter().map(|item| byte_of(&item)).collect()));
         }
-        let described = items.into_iter().map(|item| item.serialize(self));
-        let mut items = described.collect::<Result<Vec<_>, _>>()?;
-        if is_shuffled_set::<I>() {
-            items.sort_by_cached_key(Value::to_string);
+        let items = items.into_iter();
+        let mut described = Vec::with_capacity(items.size_hint().0);
+        for item in items {
+            described.push(item.serialize(self)?);
         }
-        Ok(Value::List(items))
+        if is_shuffled_set::<I>() {
+            sort_by_text(&mut described);
+        }
+        Ok(Value::List(described))
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Parts, Refused> {
-        Ok(Parts::default())
+    fn serialize_tuple(self, len: usize) -> Result<Parts, Refused> {
+        Ok(Parts::of(len))
     }
 
-    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<Parts, Refused> {
-        Ok(Parts::default())
+    fn serialize_tuple_struct(self, _: Name, len: usize) -> Result<Parts, Refused> {
+        Ok(Parts::of(len))
     }
 
     fn serialize_tuple_variant(
@@ -165,17 +172,17 @@ impl Serializer for Describer {
         _: Name,
         _: u32,
         variant: Name,
-        _: usize,
+        len: usize,
     ) -> Result<Parts, Refused> {
-        Ok(Parts { variant: Some(variant), ..Parts::default() })
+        Ok(Parts { variant: Some(variant), ..Parts::of(len) })
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Parts, Refused> {
         Ok(Parts { keeps_order: self == Describer::Verbatim, ..Parts::default() })
     }
 
-    fn serialize_struct(self, name: Name, _: usize) -> Result<Parts, Refused> {
-        Ok(Parts { is_history: name == HISTORY_NAME, ..Parts::default() })
+    fn serialize_struct(self, name: Name, len: usize) -> Result<Parts, Refused> {
+        Ok(Parts { is_history: name == HISTORY_NAME, ..Parts::of(len) })
     }
 
     fn serialize_struct_variant(
@@ -183,9 +190,9 @@ impl Serializer for Describer {
         _: Name,
         _: u32,
         variant: Name,
-        _: usize,
+        len: usize,
     ) -> Result<Parts, Refused> {
-        Ok(Parts { variant: Some(variant), ..Parts::default() })
+        Ok(Parts { variant: Some(variant), ..Parts::of(len) })
     }
 }
 
@@ -202,16 +209,17 @@ struct Parts {
     variant: Option<Name>,
     is_history: bool,
     keeps_order: bool,
-    names: Vec<String>,
+    /// How many are to come, as far as that is known.
+    len: usize,
+    fields: Vec<(String, Value)>,
     values: Vec<Value>,
     /// The items of a list, for as long as all of them are bytes.
     bytes: Vec<u8>,
 }
 
 impl Parts {
-    fn push<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Refused> {
-        self.values.push(value.serialize(Describer::Plain)?);
-        Ok(())
+    fn of(len: usize) -> Parts {
+        Parts { len, ..Parts::default() }
     }
 
     #[inline]
@@ -220,10 +228,23 @@ impl Parts {
             self.bytes.push(byte_of(item));
             return Ok(());
         }
-        if !self.bytes.is_empty() {
-            self.values = numbers(&std::mem::take(&mut self.bytes));
+        if self.values.is_empty() {
+            self.begin_values();
         }
-        self.push(item)
+        self.values.push(item.serialize(Describer::Plain)?);
+        Ok(())
+    }
+
+    fn begin_values(&mut self) {
+        self.values = Vec::with_capacity(self.len);
+        self.values.extend(self.bytes.drain(..).map(|byte| Value::Int(byte.into())));
+    }
+
+    fn push_field(&mut self, name: Name, value: Value) {
+        if self.fields.is_empty() {
+            self.fields = Vec::with_capacity(self.len);
+        }
+        self.fields.push((name.to_owned(), value));
     }
 
     fn into_list(self) -> Value {
@@ -266,12 +287,12 @@ macro_rules! records {
                 if self.is_history && name == HISTORY_HASH {
                     return Ok(());
                 }
-                self.names.push(name.to_owned());
-                self.push(value)
+                self.push_field(name, value.serialize(Describer::Plain)?);
+                Ok(())
             }
 
             fn end(self) -> Described {
-                Ok(tagged(self.variant, Value::Record(self.names.into_iter().zip(self.values).collect())))
+                Ok(tagged(self.variant, Value::Record(self.fields)))
             }
         }
     )*};
@@ -284,19 +305,23 @@ impl ser::SerializeMap for Parts {
     type Error = Refused;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), Refused> {
-        self.names.push(match key.serialize(Describer::Plain)? {
+        let name = match key.serialize(Describer::Plain)? {
             Value::Text(text) => text,
             other => other.to_string(),
-        });
+        };
+        self.fields.push((name, Value::Nothing));
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Refused> {
-        self.push(value)
+        let (_, own) =
+            self.fields.last_mut().ok_or_else(|| ser::Error::custom("a value with no key"))?;
+        *own = value.serialize(Describer::Plain)?;
+        Ok(())
     }
 
     fn end(self) -> Described {
-        let mut entries: Vec<_> = self.names.into_iter().zip(self.values).collect();
+        let mut entries = self.fields;
         if !self.keeps_order {
             entries.sort_by(|(a, _), (b, _)| (a.parse::<i128>().ok(), a).cmp(&(b.parse().ok(), b)));
         }

@@ -3,12 +3,16 @@
 //! The format is postcard's, and postcard reads it back. The writer is our own for three things
 //! that postcard does not do: it sorts maps and sets, so that hash order cannot reach the bytes; it writes
 //! one NaN, since processors disagree on NaN bits; and it can leave out a history's entries.
+//!
+//! Packing a number takes most of a checksum's time. So for a fingerprint, which is never stored, the
+//! same writer leaves numbers at their full width.
 
 use super::describe::byte_of;
 use super::serializing::{HISTORY_ENTRIES, HISTORY_NAME, Refused, is_byte, is_shuffled_set};
 use crate::varint::write_varint;
 use serde::Serialize;
 use serde::ser::{self, SerializeMap, SerializeSeq, Serializer};
+use std::convert::identity;
 
 /// Collects the canonical bytes of a [`State`](crate::State).
 #[derive(Debug)]
@@ -33,24 +37,36 @@ impl<'a> Encoder<'a> {
     /// If the value's `Serialize` implementation returns an error.
     #[inline]
     pub fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
-        if let Err(refused) =
-            value.serialize(ByteSerializer { out: self.out, for_hash: self.for_hash })
-        {
+        self.write::<PACKED, T>(value);
+    }
+
+    /// Appends one value with its numbers at their full width, which is not canonical.
+    #[inline]
+    pub(crate) fn unpacked<T: Serialize + ?Sized>(&mut self, value: &T) {
+        self.write::<{ !PACKED }, T>(value);
+    }
+
+    #[inline]
+    fn write<const PACKS: bool, T: Serialize + ?Sized>(&mut self, value: &T) {
+        let writer = ByteSerializer::<PACKS> { out: self.out, for_hash: self.for_hash };
+        if let Err(refused) = value.serialize(writer) {
             refused.fail::<T>()
         }
     }
 }
 
-struct ByteSerializer<'a> {
+const PACKED: bool = true;
+
+struct ByteSerializer<'a, const PACKS: bool> {
     out: &'a mut Vec<u8>,
     for_hash: bool,
 }
 
 type Written = Result<(), Refused>;
 
-impl<'a> ByteSerializer<'a> {
+impl<'a, const PACKS: bool> ByteSerializer<'a, PACKS> {
     #[inline]
-    fn nested(&mut self) -> ByteSerializer<'_> {
+    fn nested(&mut self) -> ByteSerializer<'_, PACKS> {
         ByteSerializer { out: self.out, for_hash: self.for_hash }
     }
 
@@ -61,37 +77,48 @@ impl<'a> ByteSerializer<'a> {
     }
 
     #[inline]
-    fn fields(self) -> Result<StructSerializer<'a>, Refused> {
+    fn fields(self) -> Result<StructSerializer<'a, PACKS>, Refused> {
         Ok(StructSerializer { writer: self, skips_entries: false })
     }
 }
 
-macro_rules! widened {
-    ($($method:ident: $type:ty => $wider:ident;)*) => {$(
+macro_rules! numbers {
+    ($($method:ident: $type:ty => $unsigned:expr;)*) => {$(
         #[inline]
         fn $method(self, value: $type) -> Written {
-            self.$wider(value.into())
+            if PACKS {
+                write_varint($unsigned(value.into()), self.out);
+            } else {
+                self.out.extend_from_slice(&value.to_le_bytes());
+            }
+            Ok(())
         }
     )*};
 }
 
-impl<'a> Serializer for ByteSerializer<'a> {
+#[inline]
+fn zigzag(value: i64) -> u64 {
+    ((value << 1) ^ (value >> 63)).cast_unsigned()
+}
+
+impl<'a, const PACKS: bool> Serializer for ByteSerializer<'a, PACKS> {
     type Ok = ();
     type Error = Refused;
-    type SerializeSeq = Items<'a>;
-    type SerializeTuple = StructSerializer<'a>;
-    type SerializeTupleStruct = StructSerializer<'a>;
-    type SerializeTupleVariant = StructSerializer<'a>;
-    type SerializeMap = Entries<'a>;
-    type SerializeStruct = StructSerializer<'a>;
-    type SerializeStructVariant = StructSerializer<'a>;
+    type SerializeSeq = Items<'a, PACKS>;
+    type SerializeTuple = StructSerializer<'a, PACKS>;
+    type SerializeTupleStruct = StructSerializer<'a, PACKS>;
+    type SerializeTupleVariant = StructSerializer<'a, PACKS>;
+    type SerializeMap = Entries<'a, PACKS>;
+    type SerializeStruct = StructSerializer<'a, PACKS>;
+    type SerializeStructVariant = StructSerializer<'a, PACKS>;
 
-    widened! {
-        serialize_bool: bool => serialize_u8;
-        serialize_u16: u16 => serialize_u64;
-        serialize_u32: u32 => serialize_u64;
-        serialize_i16: i16 => serialize_i64;
-        serialize_i32: i32 => serialize_i64;
+    numbers! {
+        serialize_u16: u16 => identity::<u64>;
+        serialize_u32: u32 => identity::<u64>;
+        serialize_u64: u64 => identity::<u64>;
+        serialize_i16: i16 => zigzag;
+        serialize_i32: i32 => zigzag;
+        serialize_i64: i64 => zigzag;
     }
 
     #[inline]
@@ -111,14 +138,8 @@ impl<'a> Serializer for ByteSerializer<'a> {
     }
 
     #[inline]
-    fn serialize_u64(self, value: u64) -> Written {
-        write_varint(value, self.out);
-        Ok(())
-    }
-
-    #[inline]
-    fn serialize_i64(self, value: i64) -> Written {
-        self.serialize_u64(((value << 1) ^ (value >> 63)).cast_unsigned())
+    fn serialize_bool(self, value: bool) -> Written {
+        self.serialize_u8(value.into())
     }
 
     fn serialize_u128(self, mut value: u128) -> Written {
@@ -183,7 +204,8 @@ impl<'a> Serializer for ByteSerializer<'a> {
 
     #[inline]
     fn serialize_unit_variant(self, _: &'static str, index: u32, _: &'static str) -> Written {
-        self.serialize_u32(index)
+        self.variant(index);
+        Ok(())
     }
 
     #[inline]
@@ -207,7 +229,7 @@ impl<'a> Serializer for ByteSerializer<'a> {
     }
 
     #[inline]
-    fn serialize_seq(self, len: Option<usize>) -> Result<Items<'a>, Refused> {
+    fn serialize_seq(self, len: Option<usize>) -> Result<Items<'a, PACKS>, Refused> {
         let unsized_from = len.is_none().then_some(self.out.len());
         if let Some(len) = len {
             write_varint(len as u64, self.out);
@@ -235,7 +257,7 @@ impl<'a> Serializer for ByteSerializer<'a> {
     }
 
     #[inline]
-    fn serialize_tuple(self, _: usize) -> Result<StructSerializer<'a>, Refused> {
+    fn serialize_tuple(self, _: usize) -> Result<StructSerializer<'a, PACKS>, Refused> {
         self.fields()
     }
 
@@ -244,7 +266,7 @@ impl<'a> Serializer for ByteSerializer<'a> {
         self,
         _: &'static str,
         _: usize,
-    ) -> Result<StructSerializer<'a>, Refused> {
+    ) -> Result<StructSerializer<'a, PACKS>, Refused> {
         self.fields()
     }
 
@@ -255,11 +277,11 @@ impl<'a> Serializer for ByteSerializer<'a> {
         index: u32,
         _: &'static str,
         _: usize,
-    ) -> Result<StructSerializer<'a>, Refused> {
+    ) -> Result<StructSerializer<'a, PACKS>, Refused> {
         self.variant(index).fields()
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Entries<'a>, Refused> {
+    fn serialize_map(self, _: Option<usize>) -> Result<Entries<'a, PACKS>, Refused> {
         Ok(Entries { writer: self, entries: Vec::new() })
     }
 
@@ -268,7 +290,7 @@ impl<'a> Serializer for ByteSerializer<'a> {
         self,
         name: &'static str,
         _: usize,
-    ) -> Result<StructSerializer<'a>, Refused> {
+    ) -> Result<StructSerializer<'a, PACKS>, Refused> {
         Ok(StructSerializer { skips_entries: name == HISTORY_NAME && self.for_hash, writer: self })
     }
 
@@ -279,20 +301,20 @@ impl<'a> Serializer for ByteSerializer<'a> {
         index: u32,
         _: &'static str,
         _: usize,
-    ) -> Result<StructSerializer<'a>, Refused> {
+    ) -> Result<StructSerializer<'a, PACKS>, Refused> {
         self.variant(index).fields()
     }
 }
 
 /// The parts of a tuple or struct, one after the other.
-struct StructSerializer<'a> {
-    writer: ByteSerializer<'a>,
+struct StructSerializer<'a, const PACKS: bool> {
+    writer: ByteSerializer<'a, PACKS>,
     skips_entries: bool,
 }
 
 macro_rules! fields {
     ($($trait:ident::$method:ident($($name:ident)?);)*) => {$(
-        impl ser::$trait for StructSerializer<'_> {
+        impl<const PACKS: bool> ser::$trait for StructSerializer<'_, PACKS> {
             type Ok = ();
             type Error = Refused;
 
@@ -321,13 +343,13 @@ fields! {
 }
 
 /// A sequence. Where its length was not known at the start, it is put in front at the end.
-struct Items<'a> {
-    writer: ByteSerializer<'a>,
+struct Items<'a, const PACKS: bool> {
+    writer: ByteSerializer<'a, PACKS>,
     unsized_from: Option<usize>,
     count: u64,
 }
 
-impl SerializeSeq for Items<'_> {
+impl<const PACKS: bool> SerializeSeq for Items<'_, PACKS> {
     type Ok = ();
     type Error = Refused;
 
@@ -349,12 +371,12 @@ impl SerializeSeq for Items<'_> {
 }
 
 /// A map, held back until it can be written in the order of its keys' bytes.
-struct Entries<'a> {
-    writer: ByteSerializer<'a>,
+struct Entries<'a, const PACKS: bool> {
+    writer: ByteSerializer<'a, PACKS>,
     entries: Vec<Vec<u8>>,
 }
 
-impl SerializeMap for Entries<'_> {
+impl<const PACKS: bool> SerializeMap for Entries<'_, PACKS> {
     type Ok = ();
     type Error = Refused;
 
@@ -366,7 +388,7 @@ impl SerializeMap for Entries<'_> {
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
         let out =
             self.entries.last_mut().ok_or_else(|| ser::Error::custom("a value with no key"))?;
-        value.serialize(ByteSerializer { out, for_hash: self.writer.for_hash })
+        value.serialize(ByteSerializer::<PACKS> { out, for_hash: self.writer.for_hash })
     }
 
     fn end(mut self) -> Written {

@@ -53,6 +53,12 @@ pub trait State: Clone + 'static {
     fn checksum_and_size(&self) -> (u64, usize) {
         hash_and_size(0, |encoder| self.encode(encoder))
     }
+
+    /// A hash that tells the same states apart as the [checksum](State::checksum), and may be quicker. It
+    /// can change with any build, so it is never stored or sent.
+    fn fingerprint(&self) -> u64 {
+        self.checksum()
+    }
 }
 
 impl<T: Clone + Serialize + 'static> State for T {
@@ -62,6 +68,10 @@ impl<T: Clone + Serialize + 'static> State for T {
 
     fn describe(&self) -> Value {
         Value::of(self)
+    }
+
+    fn fingerprint(&self) -> u64 {
+        hash(0, |encoder| encoder.unpacked(self))
     }
 }
 

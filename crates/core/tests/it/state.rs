@@ -48,6 +48,7 @@ proptest! {
     fn bytes_checksum_and_diff_agree(a in shape(), b in shape()) {
         prop_assert_eq!(diff(&a, &b).is_empty(), a == b);
         prop_assert_eq!(a.checksum() == b.checksum(), a == b);
+        prop_assert_eq!(a.fingerprint() == b.fingerprint(), a == b);
     }
 
     #[test]
@@ -83,8 +84,26 @@ fn hash_order_and_nan_bits_do_not_reach_the_bytes() {
         || (0..300).map(|key| ((key, -key), key)).collect::<std::collections::HashMap<_, _>>();
     assert_eq!(map().to_bytes(), map().to_bytes());
     assert_eq!(map().describe(), map().describe());
+    assert_eq!((map(), f32::NAN).fingerprint(), (map(), -f32::NAN).fingerprint());
     assert_eq!(f32::NAN.to_bytes(), (-f32::NAN).to_bytes());
     assert_eq!(diff(&0.0f32, &-0.0).len(), 1);
+}
+
+#[test]
+fn every_bit_of_every_number_reaches_the_fingerprint() {
+    let state =
+        |[a, b, c, d, e, f]: [u64; 6]| (a as u16, b as i16, c as u32, d as i32, e, f as i64);
+    let mut seen = std::collections::BTreeSet::from([state([0; 6]).fingerprint()]);
+    for (place, bits) in [16, 16, 32, 32, 64, 64].into_iter().enumerate() {
+        for bit in 0..bits {
+            let numbers = std::array::from_fn(|at| u64::from(at == place) << bit);
+            assert!(seen.insert(state(numbers).fingerprint()), "bit {bit} of number {place}");
+        }
+    }
+    assert_ne!(
+        (vec![1u32], vec![0u32; 0]).fingerprint(),
+        (vec![0u32; 0], vec![1u32]).fingerprint()
+    );
 }
 
 #[test]

@@ -65,6 +65,10 @@ impl State for AnyState {
     fn checksum(&self) -> u64 {
         self.0.checksum()
     }
+
+    fn fingerprint(&self) -> u64 {
+        self.0.fingerprint()
+    }
 }
 
 trait TypedState: Any {
@@ -73,6 +77,7 @@ trait TypedState: Any {
     fn describe(&self) -> Value;
     fn to_bytes(&self) -> Vec<u8>;
     fn checksum(&self) -> u64;
+    fn fingerprint(&self) -> u64;
 }
 
 impl<S: State> TypedState for Slot<S> {
@@ -94,6 +99,10 @@ impl<S: State> TypedState for Slot<S> {
 
     fn checksum(&self) -> u64 {
         self.state().checksum()
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.state().fingerprint()
     }
 }
 

@@ -11,8 +11,8 @@ use std::collections::BTreeMap;
 
 /// A long case is looked at about this often, or every [`MAX_STRIDE`] ticks.
 const LOOKS: usize = 512;
-/// A blind search looks only for the report's sake.
-const BLIND_STRIDE: usize = 7;
+/// A blind search looks only for the report's sake. This is a prime, so that few rhythms hide from it.
+const BLIND_STRIDE: usize = 31;
 /// A case is held against one with idle players at about this many ticks.
 const PROBES: usize = 4;
 
@@ -25,7 +25,7 @@ pub(crate) struct Survey {
     changes: BTreeMap<u64, FieldChange>,
     /// The ticks at which a field first changed, each with whether the run had seen nothing like it.
     firsts: Vec<(bool, usize)>,
-    /// Ticks, each with its checksum and its fields.
+    /// Ticks, each with its fingerprint and its fields.
     probes: Vec<(usize, u64, FieldHashes)>,
 }
 
@@ -71,13 +71,13 @@ impl Survey {
             (window.len() / LOOKS).clamp(if blind { BLIND_STRIDE } else { 1 }, MAX_STRIDE);
         let detail = if blind { Detail::Summary } else { Detail::Features };
         let mut tick = window.start;
-        let mut seen = FeatureSet::default();
+        let mut seen = (!blind).then(FeatureSet::default);
         let mut last = None;
         loop {
             let (state, value, look) = dry_run.look(&mut *game, detail)?;
             let summary = look.summary();
             let mut is_new = false;
-            if !blind {
+            if let Some(seen) = &mut seen {
                 look.features(|feature| {
                     if seen.insert(feature) {
                         self.features.push((feature, tick));
@@ -92,7 +92,11 @@ impl Survey {
                 features::name(&value, 0, "", names);
             }
             if (tick - window.start) * PROBES >= (self.probes.len() + 1) * window.len() {
-                self.probes.push((tick, dry_run.target.cosmetic.checksum(&state), summary.clone()));
+                self.probes.push((
+                    tick,
+                    dry_run.target.cosmetic.fingerprint(&state),
+                    summary.clone(),
+                ));
             }
             if let (Origin::Seed(playthrough), None) = (&job.origin, &self.note)
                 && dry_run.call(|| playthrough.differs(tick, &*game, &state))?
@@ -129,12 +133,12 @@ impl Survey {
         let idle = vec![dry_run.target.game.idle(); case.conditions.players.into()];
         let mut game = dry_run.arrive(&case.conditions, &case.inputs)?;
         let mut at = case.window().start;
-        for (end, checksum, summary) in &self.probes {
+        for (end, fingerprint, summary) in &self.probes {
             for tick in std::mem::replace(&mut at, *end)..*end {
                 dry_run.step(&mut *game, &case.conditions, tick, &idle)?;
             }
             let (state, _, look) = dry_run.look(&mut *game, Detail::Summary)?;
-            if dry_run.target.cosmetic.checksum(&state) != *checksum {
+            if dry_run.target.cosmetic.fingerprint(&state) != *fingerprint {
                 self.coverage.cases_with_effect = 1;
                 for field in differing(summary, &look.summary()) {
                     self.changes.entry(field).and_modify(|change| *change = FieldChange::ByInput);

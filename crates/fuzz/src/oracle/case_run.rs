@@ -11,7 +11,7 @@ use crate::{Error, Finding, FindingKind, Oracle, RunCounts};
 use retick_core::{Saved, Value, Wanted};
 use std::collections::BTreeMap;
 
-/// The straight run keeps its states for this many ticks before its end, and else only checksums.
+/// The straight run keeps its states for this many ticks before its end, and else only their hashes.
 const KEPT_TICKS: usize = 2_048;
 
 /// How an instance gets through the lead-in of a case.
@@ -59,7 +59,8 @@ impl From<Error> for OracleStop {
 /// A tick of the straight run.
 pub(super) struct Expected {
     pub state: Option<AnyState>,
-    pub checksum: u64,
+    /// See [`CaseRun::hash`].
+    pub hash: u64,
     /// The game's own checksum.
     pub own: Option<u128>,
     events: Vec<AnyEvent>,
@@ -72,6 +73,8 @@ pub(crate) struct CaseRun<'a> {
     pub(super) setup: AnySetup,
     pub(super) diagnosis: Diagnosis,
     lead_in: LeadIn<'a>,
+    /// Whether the straight run is compared with that of another process.
+    pub is_shared: bool,
     pub(super) heartbeat: &'a Heartbeat,
     pub(super) oracle: Oracle,
     /// By tick, from the end of the lead-in to the end of the case.
@@ -97,6 +100,7 @@ impl<'a> CaseRun<'a> {
             setup: target.game.setup(&case.conditions),
             diagnosis,
             lead_in,
+            is_shared: true,
             heartbeat,
             oracle: Oracle::Invariants,
             straight: Vec::new(),
@@ -132,13 +136,20 @@ impl<'a> CaseRun<'a> {
 
     /// What another process tells of its straight run.
     pub fn into_summary(self) -> (Vec<u64>, Vec<Option<u128>>, Option<StepTrace>) {
-        let (checksums, own) = self.straight.iter().map(|it| (it.checksum, it.own)).unzip();
+        let (checksums, own) = self.straight.iter().map(|it| (it.hash, it.own)).unzip();
         (checksums, own, self.trace)
     }
 
     /// The state at the end of the lead-in, if the straight run got there.
     pub fn origin(&self) -> Option<&AnyState> {
         self.straight.first()?.state.as_ref()
+    }
+
+    /// What states are compared by. Another process may run another build, and needs the checksum.
+    #[inline]
+    pub(super) fn hash(&self, state: &AnyState) -> u64 {
+        let cosmetic = &self.target.cosmetic;
+        if self.is_shared { cosmetic.checksum(state) } else { cosmetic.fingerprint(state) }
     }
 
     #[inline]
@@ -185,9 +196,9 @@ impl<'a> CaseRun<'a> {
         if is_traced {
             self.trace = trace;
         }
-        let checksum = self.target.cosmetic.checksum(&state);
+        let hash = self.hash(&state);
         let is_kept = is_traced || self.case.ticks() - tick < KEPT_TICKS || self.restores_at(tick);
-        self.straight.push(Expected { state: is_kept.then_some(state), checksum, own, events });
+        self.straight.push(Expected { state: is_kept.then_some(state), hash, own, events });
     }
 
     /// A new instance at tick 0.
@@ -251,7 +262,7 @@ impl<'a> CaseRun<'a> {
         trace: Option<&StepTrace>,
     ) -> Result<(), OracleStop> {
         let expected = self.expected(tick);
-        if self.target.cosmetic.checksum(&saved.state) != expected.checksum {
+        if self.hash(&saved.state) != expected.hash {
             return Err(self.desync(tick, &saved.state, trace).into());
         }
         // The straight run may have loaded the end of the lead-in, and then has no events for it.
@@ -303,7 +314,7 @@ impl<'a> CaseRun<'a> {
             finding = blame(finding, straight, trace);
         }
         let has_changed = |saved: &Expected| {
-            saved.state.as_ref().is_some_and(|state| cosmetic.checksum(state) != saved.checksum)
+            saved.state.as_ref().is_some_and(|state| self.hash(state) != saved.hash)
         };
         if self.straight.iter().any(has_changed) {
             return finding

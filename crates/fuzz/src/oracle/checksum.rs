@@ -58,7 +58,7 @@ impl Forks {
         };
         let expected = run.expected(tick);
         let cosmetic = &run.target.cosmetic;
-        if own.is_none() || own != expected.own || cosmetic.checksum(&fork) == expected.checksum {
+        if own.is_none() || own != expected.own || run.hash(&fork) == expected.hash {
             return Ok(());
         }
         let collisions = &mut self.collisions;

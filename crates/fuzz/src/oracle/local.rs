@@ -139,9 +139,9 @@ impl CaseRun<'_> {
         game: &dyn AnyGame,
         tick: usize,
     ) -> Result<AnyState, OracleStop> {
-        let expected = self.expected(tick).checksum;
+        let expected = self.expected(tick).hash;
         match game.decode(&self.restored(tick).to_bytes()) {
-            Ok(state) if self.target.cosmetic.checksum(&state) == expected => Ok(state),
+            Ok(state) if self.hash(&state) == expected => Ok(state),
             Ok(state) => Err(self.desync(tick, &state, None).into()),
             Err(error) if error.is_unsupported() => Err(OracleStop::Skipped(error.to_string())),
             Err(error) => {

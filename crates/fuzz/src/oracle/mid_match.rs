@@ -58,8 +58,9 @@ impl State for MidMatchState {
         self.cosmetic.describe(&self.state)
     }
 
+    /// All the machines of a simulated match run this build.
     fn checksum(&self) -> u64 {
-        self.cosmetic.checksum(&self.state)
+        self.cosmetic.fingerprint(&self.state)
     }
 }
 

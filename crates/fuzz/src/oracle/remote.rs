@@ -23,7 +23,7 @@ impl CaseRun<'_> {
 
         let from = self.case.conditions.from;
         let mut pairs = self.straight.iter().zip(&answer.checksums);
-        if let Some(place) = pairs.position(|(own, theirs)| own.checksum != *theirs) {
+        if let Some(place) = pairs.position(|(own, theirs)| own.hash != *theirs) {
             let tick = from + place;
             let finding = Finding::new(self.oracle, FindingKind::Desync, tick);
             return Err(match (&self.trace, answer.trace()) {
