@@ -27,15 +27,15 @@ struct PeekSide {
 struct Peek {
     peeker: PeekSide,
     holder: PeekSide,
-    /// Whether the peeker was seen, and stopped before they saw. Whatever shows them the holder later
-    /// is no part of this swing, so it gives no lead.
-    has_fallen_short: bool,
+    /// Whether the peeker stopped without seeing, or the holder set off before both had seen. Whatever
+    /// shows one to the other later is no part of this swing, so it gives no lead.
+    is_broken_off: bool,
 }
 
 impl Peek {
     fn new(peeker: PlayerId, holder: PlayerId) -> Peek {
         let part = |player| PeekSide { player, first_sight: None, first_shot: None };
-        Peek { peeker: part(peeker), holder: part(holder), has_fallen_short: false }
+        Peek { peeker: part(peeker), holder: part(holder), is_broken_off: false }
     }
 
     fn part(&mut self, player: PlayerId) -> Option<&mut PeekSide> {
@@ -103,9 +103,11 @@ impl PeekMeter {
                 pair.last_contact = pair.last_contact.max(now);
             }
             let Some(peek) = pair.peek.as_mut() else { continue };
-            let is_blind = peek.peeker.player == me && peek.peeker.first_sight.is_none() && !sees;
-            peek.has_fallen_short |= is_blind && !moving;
-            if !sees || peek.has_fallen_short {
+            peek.is_broken_off |= match peek.peeker.player == me {
+                true => !moving && !sees && peek.peeker.first_sight.is_none(),
+                false => moving,
+            };
+            if !sees || peek.is_broken_off {
                 continue;
             }
             let Some(part) = peek.part(me).filter(|part| part.first_sight.is_none()) else {

@@ -1,10 +1,11 @@
 //! Who wins a peek, and how much of that is the lag's doing.
 
-use crate::scene::{builtin_for, clean, figure, ms, total};
-use retick_compare::{Cheat, Match, MatchSpec, Scenario, Skill, Tally};
+use crate::scene::{builtin_for, clean, figure, ms, play_with, spec, total};
+use retick_compare::{Cheat, Match, MatchSpec, Picture, Scenario, Skill, Tally};
 use retick_core::toml_file::TomlFile;
-use retick_math::{Fixed, fx};
+use retick_math::{Angle, Fixed, fx};
 use retick_net::Model;
+use retick_shooter::{Buttons, Input, Look};
 use retick_study::setting::common::{RTT, RTT_SPREAD};
 use retick_study::{Options, Study};
 
@@ -63,6 +64,34 @@ fn what_an_uneven_corner_gives_is_not_put_down_to_the_network() {
     assert!(value(0, "peek_sight_lead").abs() < TICK / 2.0);
     // At 60 ms a client's picture trails by five ticks.
     assert!((value(3, "peek_sight_lead") - 5.0 * TICK).abs() < TICK / 2.0);
+}
+
+#[test]
+fn a_holder_who_has_to_step_out_to_see_gives_the_peeker_no_lead() {
+    // The holder stands so near the edge that their shoulder shows from 1.3 m past it, while they
+    // themselves see only a peeker who is 3.3 m past it.
+    let scenario = r#"
+        seconds = 4
+        seat = [{ role = "dummy" }]
+        [level]
+        bounds = { min = [-15, -1, -15], max = [15, 12, 15] }
+        block = [{ position = [0, -1, 0], size = [30, 1, 30] }, { position = [-7.5, 0, 0], size = [15, 5, 0.02] }]
+        spawn = [{ side = "attack", position = [-2, 0, 9] }, { side = "defend", position = [-0.4, 0, -1], yaw = 180 }]
+        "#;
+    // A tick at top speed is 10 cm. The holder steps out a second after the longer swing has ended.
+    let tally_of = |swing: u32| {
+        let script = |picture: &Picture| {
+            let (ticks, key, yaw) = match picture.player.0 {
+                0 => (60..60 + swing, Buttons::RIGHT, fx!(0)),
+                _ => (200..220, Buttons::LEFT, fx!(180)),
+            };
+            let keys = if ticks.contains(&picture.tick.0) { key } else { Buttons::default() };
+            Some(Input::new(keys, Look::new(Angle::from_degrees(yaw), Angle::ZERO)))
+        };
+        play_with(&spec(scenario, Model::Rollback, clean(0)), script).1
+    };
+    let [short, long] = [45, 80].map(tally_of);
+    assert_eq!([short.appearances, short.peeks_seen, long.peeks_seen], [2, 0, 1]);
 }
 
 #[test]
