@@ -7,6 +7,9 @@ use retick_study::Topic::{Cheating, Score, Shooter, Target};
 use retick_study::Unit::{Metres, Millis, PerMinute, Percent, PercentDifference};
 use retick_study::{Metric, MetricRow};
 
+/// A frame at 60 Hz.
+const FRAME_MICROS: i64 = 16_667;
+
 /// Any fight has a few peeks. A scenario of peeks has one for every few kills.
 fn is_about_peeks(it: &Tally) -> bool {
     it.peek_kills + it.peek_deaths > 0 && 2 * it.peeks_seen >= it.kills
@@ -166,6 +169,7 @@ pub static METRICS: &[MetricRow<Tally>] = &[
         .only_if(has_hiding),
     Metric::new("pop_in", "Pop-in", Millis,
         "how much later an enemy who came into sight was drawn than they would have been without fog of war")
+        .rare(FRAME_MICROS)
         .about(Target)
         .worth(20.0, "It is a lead in sight for the other player, as a peeker's is.")
         .counted(|it: &Tally| [it.pop_in_micros, it.appearances])

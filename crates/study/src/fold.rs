@@ -23,7 +23,7 @@ struct Sums<C> {
 }
 
 impl<C: Counts> Sums<C> {
-    fn add(&mut self, by_model: &[C]) {
+    fn add(&mut self, by_model: &[C], stretch: i64) {
         let models = by_model.len();
         let never: Vec<_> = by_model.iter().map(|counts| [0, counts.rate_micros()]).collect();
         let mut ratios: BTreeMap<_, _> =
@@ -41,9 +41,9 @@ impl<C: Counts> Sums<C> {
         for (key, ratios) in ratios {
             let sums = self.ratios.entry(key).or_insert_with(|| PairedRatios::new(models));
             sums.is_first_method = self.is_first_method;
-            sums.add(&ratios);
+            sums.add_stretched(&ratios, stretch);
         }
-        self.never.add(&never);
+        self.never.add_stretched(&never, stretch);
     }
 
     fn by_metric(
@@ -117,13 +117,15 @@ impl<C: Counts> Fold<C> {
         }
     }
 
-    /// Adds the matches of one seed: for each model, each player's counts.
-    pub fn add(&mut self, point: usize, counts: &[Vec<C>]) {
-        let (matches, groups) = &mut self.points[point];
+    /// Adds the trial with this number: for each model, each player's counts.
+    pub fn add(&mut self, number: u64, counts: &[Vec<C>]) {
+        let trial = self.plan.trial(number);
+        let stretch = self.plan.stretch(trial);
+        let (matches, groups) = &mut self.points[trial.point];
         *matches += 1;
-        groups[0].add(&counts.iter().map(sum).collect::<Vec<_>>());
+        groups[0].add(&Vec::from_iter(counts.iter().map(sum)), stretch);
         for (player, sums) in groups[1..].iter_mut().enumerate() {
-            sums.add(&counts.iter().map(|players| players[player].clone()).collect::<Vec<_>>());
+            sums.add(&Vec::from_iter(counts.iter().map(|all| all[player].clone())), stretch);
         }
     }
 

@@ -278,15 +278,20 @@ impl Point {
         self.peer_rtt_ms = all().map(|a| all().map(|b| between(a, b)).collect()).collect();
     }
 
-    /// The network of the match `index` of `matches`, which is the same under every model.
-    ///
-    /// One factor stretches all of its round trips. Each ten matches take one factor from each
-    /// tenth of the spread, and mirror them about 1, so that the mean is the point's own.
+    /// The network of the match `index` of `matches`, which is the same under every model. One factor
+    /// stretches all of its round trips.
     pub(crate) fn spread(&self, network: Network, seed: u64, index: u32, matches: u32) -> Network {
-        let reach = (self.number(&RTT_SPREAD).unwrap_or(0.0) / 100.0 * MILLION as f64) as i64;
-        if reach == 0 {
-            return network;
+        match self.stretch(seed, index, matches) {
+            0 => network,
+            stretch => network.scaled(MILLION + stretch),
         }
+    }
+
+    /// By how many millionths the round trips of that match are longer than the point's own. Each ten
+    /// matches take one stretch from each tenth of the spread, and mirror them, so that they cancel.
+    pub(crate) fn stretch(&self, seed: u64, index: u32, matches: u32) -> i64 {
+        let reach = (self.number(&RTT_SPREAD).unwrap_or(0.0) / 100.0 * MILLION as f64) as i64;
+        let reach = reach.clamp(0, MILLION);
         let own = index % STRATA;
         let first = index - own;
         let strata = matches.saturating_sub(first).clamp(own + 1, STRATA);
@@ -295,7 +300,7 @@ impl Point {
         let mut random = Random::keyed(&[SPREAD_STREAM, seed, (first + lower).into()]);
         let from_edge = i64::from(lower) * 2 * reach + random.between(0, 2 * reach);
         let from_middle = reach - from_edge / i64::from(strata);
-        network.scaled(MILLION + from_middle * own.cmp(&mirror) as i64)
+        from_middle * own.cmp(&mirror) as i64
     }
 }
 

@@ -84,7 +84,7 @@ impl<S: Subject> Finished<S> {
     pub fn report(&self) -> Report {
         let mut fold = Fold::new::<S>(self.plan.clone());
         for played in &self.trials {
-            fold.add(self.plan.trial(played.trial).point, &played.tallies);
+            fold.add(played.trial, &played.tallies);
         }
         fold.finish()
     }

@@ -1,7 +1,7 @@
 //! A figure is one row: its names, its unit, where it is shown, and what it is worth. `compare`,
 //! `--tune` and `decide` all read that row.
 
-use crate::statistics::{MIN_EVENTS, MIN_MATCHES};
+use crate::statistics::{Count, MIN_EVENTS, MIN_MATCHES};
 use crate::{Estimate, PairedRatios, Unit, and};
 use serde::Serialize;
 use std::borrow::Cow;
@@ -49,6 +49,8 @@ pub struct Metric {
     pub occasion: &'static str,
     /// Whether the matches gave occasion for it. If not, it is neither featured nor weighed.
     pub is_relevant: bool,
+    /// The least that one event adds to its numerator, if it is a mean to which few events add anything.
+    pub step: Option<i64>,
 }
 
 /// Which way a figure is good.
@@ -124,6 +126,7 @@ impl Metric {
             rate: None,
             occasion: Metric::MAIN_OCCASION,
             is_relevant: true,
+            step: None,
         }
     }
 
@@ -154,6 +157,13 @@ impl Metric {
     /// It can be below zero.
     pub const fn signed(mut self) -> Metric {
         self.is_signed = true;
+        self
+    }
+
+    /// Few events add anything to its numerator, and each of those at least `step`. It gets the interval of
+    /// a rare count, which does not shrink to nothing in a run that has none.
+    pub const fn rare(mut self, step: i64) -> Metric {
+        self.step = Some(step);
         self
     }
 
@@ -215,9 +225,13 @@ impl Metric {
         self.rate.map_or(0.0, |rate| self.harm(value) / rate.per_point)
     }
 
+    fn count(&self) -> Option<Count> {
+        self.step.map(Count::Rate).or(self.unit.count())
+    }
+
     /// The figure of one series, unless nothing was counted.
     pub fn estimate(&self, ratios: &PairedRatios, series: usize) -> Option<Estimate> {
-        let estimate = match self.unit.count() {
+        let estimate = match self.count() {
             Some(count) => ratios.scored(series, count),
             None => ratios.ratio(series),
         };
@@ -232,7 +246,7 @@ impl Metric {
         plus: &[usize],
         minus: &[usize],
     ) -> Option<Estimate> {
-        let difference = match (plus, minus, self.unit.count()) {
+        let difference = match (plus, minus, self.count()) {
             (&[first], &[second], Some(count)) => ratios.count_difference([first, second], count),
             _ => ratios.difference(plus, minus),
         };

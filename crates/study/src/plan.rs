@@ -221,6 +221,11 @@ impl Plan {
         self.points.len() as u64 * u64::from(self.matches)
     }
 
+    /// By how many millionths a trial's round trips are longer than its point's.
+    pub(crate) fn stretch(&self, trial: Trial) -> i64 {
+        self.points[trial.point].stretch(self.seed, trial.index, self.matches)
+    }
+
     /// A trial by its number, which must be below [`Plan::trial_count`].
     pub fn trial(&self, number: u64) -> Trial {
         let matches = u64::from(self.matches);

@@ -150,9 +150,9 @@ impl<S: Subject> Schedule<'_, S> {
             let batch: Vec<Trial> = (next..end).map(|number| plan.trial(number)).collect();
             let results: Vec<_> =
                 pool.install(|| batch.par_iter().with_max_len(1).map(fetch).collect());
-            for (trial, played) in batch.into_iter().zip(results) {
+            for played in results {
                 let played = played?;
-                fold.add(trial.point, &played.tallies);
+                fold.add(played.trial, &played.tallies);
                 each(played)?;
             }
             next = if plan.precision.is_some() && fold.is_precise(point) { point_end } else { end };

@@ -3,6 +3,9 @@
 //! The match is the unit: shots within one are not independent, but matches are. Every figure is a
 //! ratio of two sums over matches, and its error comes from the delta method with Student's t.
 //! Counts of events get a score interval of that width, which leans the way that rare events do.
+//!
+//! The matches' round trips are stretched by plan, so that the stretches cancel. What follows from them
+//! is no chance, and a regression takes it out of the error.
 
 use serde::{Deserialize, Serialize};
 
@@ -53,8 +56,8 @@ impl Estimate {
 pub(crate) enum Count {
     /// A part of a whole.
     Share,
-    /// Events in a time.
-    Rate,
+    /// Events in a time, or in some other whole. Each adds at least so much to the numerator.
+    Rate(i64),
 }
 
 /// One figure of several series, such as models, that were played on the same seeds.
@@ -66,9 +69,19 @@ pub struct PairedRatios {
     /// Numerator and denominator of each series in turn.
     sums: Vec<i128>,
     products: Vec<i128>,
+    stretches: Stretches,
     /// Results of release 0.1.0 keep the intervals that they had. Those took a share that is the same in
     /// every match as exact, and were given for any number of matches.
     pub(crate) is_first_method: bool,
+}
+
+/// Sums over the matches of how far each one's round trips were stretched.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Stretches {
+    sum: i128,
+    squares: i128,
+    /// With each numerator and denominator.
+    products: Vec<i128>,
 }
 
 impl PairedRatios {
@@ -76,15 +89,25 @@ impl PairedRatios {
     pub fn new(series: usize) -> PairedRatios {
         let sums = vec![0; 2 * series];
         let products = vec![0; 4 * series * series];
-        PairedRatios { sums, products, is_first_method: false }
+        let stretches = Stretches { sum: 0, squares: 0, products: sums.clone() };
+        PairedRatios { sums, products, stretches, is_first_method: false }
     }
 
     /// Adds one match: a numerator and a denominator for each series.
     pub fn add(&mut self, ratios: &[[i64; 2]]) {
+        self.add_stretched(ratios, 0);
+    }
+
+    /// Adds one match whose round trips were longer than the stated ones by `stretch`, in any unit.
+    pub(crate) fn add_stretched(&mut self, ratios: &[[i64; 2]], stretch: i64) {
         let values = ratios.as_flattened();
         assert_eq!(values.len(), self.sums.len());
+        let stretch = i128::from(stretch);
+        self.stretches.sum += stretch;
+        self.stretches.squares += stretch * stretch;
         for (row, &a) in values.iter().enumerate() {
             self.sums[row] += i128::from(a);
+            self.stretches.products[row] += i128::from(a) * stretch;
             for (product, &b) in self.products[row * values.len()..].iter_mut().zip(values) {
                 *product = product.saturating_add(i128::from(a) * i128::from(b));
             }
@@ -110,7 +133,7 @@ impl PairedRatios {
 
     /// [`PairedRatios::ratio`] of events to time, with the same interval for a Poisson count.
     pub fn rate(&self, series: usize) -> Option<Estimate> {
-        self.scored(series, Count::Rate)
+        self.scored(series, Count::Rate(1))
     }
 
     /// The ratios of the series `plus` less those of the series `minus`, match by match.
@@ -154,7 +177,8 @@ impl PairedRatios {
             // more regular than independent ones, so they get at least the `k` of those.
             let seen =
                 if variance > 0.0 { (high - value) * (high - value) / variance } else { 0.0 };
-            let independent = Z_95 * Z_95 / self.sums[2 * series + 1] as f64;
+            let step = if let Count::Rate(step) = count { step as f64 } else { 1.0 };
+            let independent = Z_95 * Z_95 * step / self.sums[2 * series + 1] as f64;
             // Nor does a share become exact where every match happens to give the same.
             let is_doubtful =
                 self.is_rare(series, count) || !self.is_first_method && seen < independent * 1e-6;
@@ -201,14 +225,32 @@ impl PairedRatios {
         Some((ratio, [(top, 1.0 / whole), (bottom, -ratio / whole)]))
     }
 
-    /// The pulls sum to zero, so the sum of their squares is the variance but for n / (n - 1).
+    /// The pulls sum to zero, so the sum of their squares is the variance but for n / (n - 1). The
+    /// regression on the stretches costs one more degree of freedom. It counts only where its slope is
+    /// clear, or chance alone would often narrow the interval.
     fn margin(&self, weights: &[(usize, f64)], matches: u64) -> Option<f64> {
         let terms = weights.iter().flat_map(|a| weights.iter().map(move |b| (a, b)));
         let squares: f64 = terms
             .map(|((i, a), (j, b))| a * b * self.products[i * self.sums.len() + j] as f64)
             .sum();
-        let n = matches as f64;
-        (matches > 1).then(|| student_t(matches - 1) * (squares.max(0.0) * n / (n - 1.0)).sqrt())
+        let margin = |squares: f64, degrees: u64| {
+            student_t(degrees) * (squares.max(0.0) * matches as f64 / degrees as f64).sqrt()
+        };
+        let plain = (matches > 1).then(|| margin(squares, matches - 1))?;
+        let adjusted = |planned: f64| {
+            let adjusted = margin(squares - planned, matches - 2);
+            (planned * matches as f64 > adjusted * adjusted).then_some(adjusted)
+        };
+        let planned = self.planned_squares(weights).filter(|_| matches >= MIN_MATCHES.into());
+        Some(planned.and_then(adjusted).unwrap_or(plain))
+    }
+
+    /// The part of the pulls' squares that a straight line through the stretches explains. Stretches
+    /// that do not cancel have moved the figure itself, and stay in its error.
+    fn planned_squares(&self, weights: &[(usize, f64)]) -> Option<f64> {
+        let Stretches { sum, squares, products } = &self.stretches;
+        let product: f64 = weights.iter().map(|(i, weight)| weight * products[*i] as f64).sum();
+        (*sum == 0 && *squares > 0).then(|| product * product / *squares as f64)
     }
 }
 
@@ -245,6 +287,38 @@ mod tests {
         let [low, high] = ratios.difference(&[0], &[1]).unwrap().interval.unwrap();
         let half = 4.3027 / 3f64.sqrt();
         assert!((low - (2.0 - half)).abs() < 1e-6 && (high - (2.0 + half)).abs() < 1e-6);
+    }
+
+    fn margin_of(matches: &[(i64, i64)]) -> f64 {
+        let mut ratios = PairedRatios::new(1);
+        matches.iter().for_each(|&(stretch, value)| ratios.add_stretched(&[[value, 1]], stretch));
+        let Estimate { value, interval } = ratios.ratio(0).unwrap();
+        interval.unwrap()[1] - value
+    }
+
+    #[test]
+    fn stretches_that_cancel_leave_only_the_error_about_their_line() {
+        // 100 + 10 × the stretch, and 1, -1, -1, 1 off that line: s² is 4 / 2, and the error √(2 / 4).
+        let on_a_line = [(-3, 71), (-1, 89), (1, 109), (3, 131)];
+        assert!((margin_of(&on_a_line) - 4.3027 * 0.5f64.sqrt()).abs() < 1e-6);
+
+        let unstretched = |matches: [(i64, i64); 4]| margin_of(&matches.map(|it| (0, it.1)));
+        let uneven = on_a_line.map(|(stretch, value)| (stretch + 1, value));
+        let unrelated = [(-3, 101), (-1, 99), (1, 99), (3, 101)];
+        // Doubled, these give a slope the error √(8 / 20). So one of 3 has a t of 4.7, and one of 2 has 3.2.
+        let [clear, unclear] = [3, 2].map(|slope| unrelated.map(|(x, y)| (x, 2 * y + slope * x)));
+        assert!((margin_of(&clear) - 2.0 * margin_of(&on_a_line)).abs() < 1e-6);
+        for matches in [uneven, unclear] {
+            assert_eq!(margin_of(&matches), unstretched(matches));
+        }
+    }
+
+    #[test]
+    fn a_sum_of_steps_that_none_has_added_to_may_still_be_z_squared_steps() {
+        let mut ratios = PairedRatios::new(1);
+        (0..10).for_each(|_| ratios.add(&[[0, 10]]));
+        let [_, high] = ratios.scored(0, Count::Rate(50)).unwrap().interval.unwrap();
+        assert!((high - 3.8415 * 50.0 / 100.0).abs() < 1e-4);
     }
 
     #[test]

@@ -94,7 +94,7 @@ impl Unit {
     pub(crate) fn count(self) -> Option<Count> {
         match self {
             Unit::Percent => Some(Count::Share),
-            Unit::PerMinute => Some(Count::Rate),
+            Unit::PerMinute => Some(Count::Rate(1)),
             _ => None,
         }
     }

@@ -129,6 +129,26 @@ fn rare_events_are_covered_whether_they_come_alone_or_in_clusters() {
     }
 }
 
+/// Synthetic counts: in one match in ten, one of 35 enemies appears 1 to 3 frames late. A third of the
+/// runs of ten matches then have no pop-in at all.
+#[test]
+fn pop_in_is_covered_also_by_the_runs_that_have_none() {
+    const FRAME_MICROS: i64 = 16_667;
+    let truth = 0.1 * 2.0 * 16.667 / 35.0;
+    let (metric, _) = metric_in(&Tally::default(), "pop_in");
+    let mut random = Random::keyed(&[1]);
+    let mut covered = 0;
+    for _ in 0..RUNS {
+        let mut ratios = PairedRatios::new(1);
+        for _ in 0..10 {
+            let frames = if random.below(10) == 0 { random.between(1, 3) } else { 0 };
+            ratios.add(&[[frames * FRAME_MICROS, 35]]);
+        }
+        covered += usize::from(covers(metric.estimate(&ratios, 0), truth));
+    }
+    assert!(covered >= *HONEST.start(), "{covered} of {RUNS}");
+}
+
 #[test]
 fn a_model_shows_no_difference_to_itself() {
     let [first, second] =

@@ -8,6 +8,7 @@ use crate::fold::sum;
 use crate::{Counts, Error, Metric, Plan, Setting, Subject, Topic};
 use retick_net::Model;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// One model with the settings of one point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,8 @@ pub(super) struct Evidence {
     pub criteria: Vec<Criterion>,
     pub settings: Vec<Setting>,
     pub stages: Stages,
+    /// How far the round trips of each batch are stretched, which is the same in every run.
+    stretches: Rc<[i64]>,
     /// For each occasion, the keys of the figures that its unchanged runs gave occasion for.
     pub relevant: BTreeMap<String, BTreeSet<String>>,
 }
@@ -80,8 +83,14 @@ impl Evidence {
             *keys.entry(key.to_owned()).or_default() |=
                 !matches!(criterion.source, Source::Everyone);
         }
+        let stages = Stages { matches: main.matches };
+        let mut stretches = vec![0; stages.batches()];
+        for (batch, index) in stages.matches_of(0..stages.batches()) {
+            stretches[batch] += main.stretch(main.trial(index.into()));
+        }
         Ok(Evidence {
-            stages: Stages { matches: main.matches },
+            stages,
+            stretches: stretches.into(),
             runs,
             counted: BTreeMap::new(),
             keys: keys.into_iter().collect(),
@@ -288,22 +297,24 @@ impl Evidence {
         let of_player = |track: Track, player: usize, key: &str| {
             self.series(track, Some(player), key).filter(|it| events(it) > 0)
         };
+        let of_series = |plus: Series| Reading {
+            plus: Some(plus),
+            stretches: self.stretches.clone(),
+            ..Reading::default()
+        };
         // Every player counts, however few their events: the one who is worst off often has the fewest.
         let worst = |key: &str, of_host: f64| {
             sound(self.series(track, None, key)?)?;
             let reading = |player: usize| {
                 let is_host = entry.model.host().is_some_and(|host| host.index() == player);
                 let constant = if is_host { of_host } else { 0.0 };
-                Some(Reading { constant, plus: Some(of_player(track, player, key)?), minus: None })
+                Some(Reading { constant, ..of_series(of_player(track, player, key)?) })
             };
             let harm = |reading: &Reading| metric.harm(reading.value(metric));
             run.players(false).filter_map(reading).max_by(|a, b| harm(a).total_cmp(&harm(b)))
         };
         match criterion.source {
-            Source::Everyone => {
-                let series = sound(self.series(track, None, metric.key())?)?;
-                Some(Reading { plus: Some(series), ..Reading::default() })
-            }
+            Source::Everyone => sound(self.series(track, None, metric.key())?).map(of_series),
             Source::WorstPlayer(key) => worst(key, 0.0),
             Source::WorstPlayerOrHost(key, of_host) => worst(key, of_host),
             Source::CheatersGain(key, honest_occasion) => {
@@ -312,9 +323,8 @@ impl Evidence {
                 let honest =
                     self.track_with(honest_occasion, entry, run.purpose.variation.as_ref())?;
                 let gain = Reading {
-                    constant: 0.0,
-                    plus: Some(of_player(track, cheater, key)?),
                     minus: Some(of_player(honest, cheater, key)?),
+                    ..of_series(of_player(track, cheater, key)?)
                 };
                 Some(gain.first(gain.batches()))
             }

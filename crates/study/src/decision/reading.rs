@@ -1,6 +1,7 @@
 //! One figure of a decision, with the matches that it came from.
 
 use crate::{Estimate, Metric, PairedRatios};
+use std::rc::Rc;
 
 /// The numerator and denominator of a figure in each match or batch, in the order of play.
 pub(super) type Series = Vec<[i64; 2]>;
@@ -14,6 +15,8 @@ pub(super) struct Reading {
     pub constant: f64,
     pub plus: Option<Series>,
     pub minus: Option<Series>,
+    /// How far the round trips of each batch are stretched. A constant needs none.
+    pub stretches: Rc<[i64]>,
 }
 
 fn ratio<'a>(matches: impl Iterator<Item = &'a [i64; 2]>) -> Option<f64> {
@@ -46,7 +49,7 @@ impl Reading {
             first.filter(|it| events(it) > 0).unwrap_or(series).to_vec()
         };
         let [plus, minus] = [&self.plus, &self.minus].map(|it| it.as_ref().map(cut));
-        Reading { constant: self.constant, plus, minus }
+        Reading { constant: self.constant, plus, minus, stretches: self.stretches.clone() }
     }
 
     /// Two readings, of the matches that both have.
@@ -87,7 +90,8 @@ impl Reading {
         let mut ratios = PairedRatios::new(all.len());
         for index in 0..all.iter().map(|series| series.len()).max().unwrap_or(0) {
             let of_match = all.iter().map(|series| series.get(index).copied().unwrap_or_default());
-            ratios.add(&Vec::from_iter(of_match));
+            let stretch = own.stretches.get(index).or(other.stretches.get(index));
+            ratios.add_stretched(&Vec::from_iter(of_match), stretch.copied().unwrap_or(0));
         }
         let places = Vec::from_iter(0..all.len());
         let measured = match places.split_at(plus.len()) {

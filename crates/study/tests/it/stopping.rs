@@ -26,6 +26,8 @@ struct Gallery {
     has_cheater: bool,
     /// Under `no-rewind`, only three shots a player are fired.
     is_thin: bool,
+    /// A hit also waits for one round trip, which is 80 ms on average.
+    is_far: bool,
     played: Arc<AtomicU64>,
 }
 
@@ -58,6 +60,8 @@ impl Subject for Gallery {
         let mut shared = Random::keyed(&[on.seed]);
         let mut own = Random::keyed(&[on.seed, model as u64, wind]);
         let luck = shared.below(10_001) + shared.below(10_001) + own.below(10_001);
+        let rtt = on.network.default_link().mean_rtt().as_millis_f64();
+        let luck = luck + if self.is_far { (rtt * 1e3) as u64 } else { 0 };
         let shots = if self.is_thin && model == NoRewind { 3 } else { 200 };
         let of_player = |player: usize| {
             let misses = (0..shots).filter(|_| own.below(100) < percent + wind).count() as i64;
@@ -132,6 +136,29 @@ fn of_400_decisions_90_to_99_percent_cover_each_long_run_figure_wherever_they_st
     assert!(covered.as_flattened().iter().all(is_honest), "{covered:?} of {RUNS}");
     assert!((RUNS / 2..RUNS).contains(&third_stops), "{third_stops}");
     assert!(changed_winners <= RUNS / 100, "{changed_winners}");
+}
+
+#[test]
+fn a_figure_that_follows_the_round_trip_is_covered_no_more_often_than_its_interval_says() {
+    const RUNS: u64 = 400;
+    let mut covered = [0; 3];
+    for seed in 0..RUNS {
+        let mut study = study();
+        study.seed = seed;
+        study.subject.is_far = true;
+        study.models = vec![Rollback, RollbackLagcomp, NoRewind];
+        let decision = decide(&inquiry(&study, Question::default()));
+        assert_eq!(matches(&decision, "wait"), [10, 10, 4]);
+        let decided = row(&decision, "wait");
+        let compared = study.run(&jobs(1)).unwrap().results[2].figures.metric("wait").unwrap();
+        let estimates = [decided[0].estimate, decided[2].estimate, compared];
+        for (estimate, covered) in estimates.into_iter().zip(&mut covered) {
+            let [low, high] = estimate.interval.unwrap();
+            *covered += u64::from((low..=high).contains(&180.0));
+        }
+    }
+    let is_honest = |count: &u64| (90 * RUNS..=99 * RUNS).contains(&(100 * count));
+    assert!(covered.iter().all(is_honest), "{covered:?} of {RUNS}");
 }
 
 #[test]
