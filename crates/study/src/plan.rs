@@ -221,8 +221,18 @@ impl Plan {
         self.points.len() as u64 * u64::from(self.matches)
     }
 
-    /// By how many millionths a trial's round trips are longer than its point's.
+    /// Whether it was stored by a release before 0.3.0. Those stopped no run of a decision, and took the
+    /// spread of round trips for chance. Their results keep the figures and the intervals that they had.
+    pub(crate) fn is_before_third_method(&self) -> bool {
+        self.method < 3
+    }
+
+    /// By how many millionths a trial's round trips are longer than its point's, as far as the intervals
+    /// allow for that.
     pub(crate) fn stretch(&self, trial: Trial) -> i64 {
+        if self.is_before_third_method() {
+            return 0;
+        }
         self.points[trial.point].stretch(self.seed, trial.index, self.matches)
     }
 

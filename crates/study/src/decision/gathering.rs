@@ -43,7 +43,7 @@ pub(super) fn decide<S: Subject>(
     let evidence = Evidence::new::<S>(supply.plans())?;
     let mut gathering = Gathering { supply, evidence, sums: BTreeMap::new() };
     // A release that stopped no run has rested its answer on all that it stored.
-    if gathering.evidence.main().plan.method < Plan::METHOD {
+    if gathering.evidence.main().plan.is_before_third_method() {
         gathering.play_while(0, |evidence| evidence.tracks().collect())?;
     }
     let checks = gathering.matches_of_checks();
