@@ -87,8 +87,9 @@ impl<'a> Judge<'a> {
         let Trial { case, lead_in, chosen, diagnosis } = trial;
         let mut case_run = CaseRun::new(self.target, case, diagnosis, lead_in, &self.heartbeat);
         let Options { second_process, against, .. } = &self.options;
-        case_run.is_shared = second_process.is_some() && chosen(Oracle::Process)
-            || against.is_some() && chosen(Oracle::Against);
+        let asks = |oracle| self.uses(oracle) && chosen(oracle);
+        case_run.is_shared = second_process.is_some() && asks(Oracle::Process)
+            || against.is_some() && asks(Oracle::Against);
         case_run.tally.cases = 1;
         case_run.tally.distinct_ticks = case.window().len() as u64;
         for &oracle in Oracle::ALL {

@@ -15,6 +15,10 @@ pub(crate) const MIN_MATCHES: u32 = 4;
 /// A share or mean of fewer events gets no verdict.
 pub(crate) const MIN_EVENTS: i64 = 30;
 
+/// Fewer matches of a decision lie at too few round trips: a figure that steps with the tick would seem to
+/// follow a straight line.
+const MIN_MATCHES_FOR_SLOPE: u64 = 8;
+
 const Z_95: f64 = 1.959_963_984_540_054;
 
 /// A figure, and the range that holds its long-run value with 95% confidence.
@@ -241,7 +245,7 @@ impl PairedRatios {
             let adjusted = margin(squares - planned, matches - 2);
             (planned * matches as f64 > adjusted * adjusted).then_some(adjusted)
         };
-        let planned = self.planned_squares(weights).filter(|_| matches >= MIN_MATCHES.into());
+        let planned = self.planned_squares(weights).filter(|_| matches >= MIN_MATCHES_FOR_SLOPE);
         Some(planned.and_then(adjusted).unwrap_or(plain))
     }
 
@@ -297,19 +301,20 @@ mod tests {
     }
 
     #[test]
-    fn stretches_that_cancel_leave_only_the_error_about_their_line() {
-        // 100 + 10 × the stretch, and 1, -1, -1, 1 off that line: s² is 4 / 2, and the error √(2 / 4).
-        let on_a_line = [(-3, 71), (-1, 89), (1, 109), (3, 131)];
-        assert!((margin_of(&on_a_line) - 4.3027 * 0.5f64.sqrt()).abs() < 1e-6);
+    fn stretches_that_cancel_leave_only_the_error_about_a_line_whose_slope_is_clear() {
+        // Each of eight matches is 5 off the line. So s² is 200 / 6, and the slope's error √(s² / 40) is 0.91.
+        let line = |slope: i64| {
+            let four =
+                [(-3, 5), (-1, -5), (1, -5), (3, 5)].map(|(x, off)| (x, 100 + slope * x + off));
+            four.repeat(2)
+        };
+        assert!((margin_of(&line(3)) - 2.4469 * (200.0 / 6.0 / 8f64).sqrt()).abs() < 1e-6);
 
-        let unstretched = |matches: [(i64, i64); 4]| margin_of(&matches.map(|it| (0, it.1)));
-        let uneven = on_a_line.map(|(stretch, value)| (stretch + 1, value));
-        let unrelated = [(-3, 101), (-1, 99), (1, 99), (3, 101)];
-        // Doubled, these give a slope the error √(8 / 20). So one of 3 has a t of 4.7, and one of 2 has 3.2.
-        let [clear, unclear] = [3, 2].map(|slope| unrelated.map(|(x, y)| (x, 2 * y + slope * x)));
-        assert!((margin_of(&clear) - 2.0 * margin_of(&on_a_line)).abs() < 1e-6);
-        for matches in [uneven, unclear] {
-            assert_eq!(margin_of(&matches), unstretched(matches));
+        let unclear = line(2);
+        let uneven = Vec::from_iter(line(30).iter().map(|(stretch, value)| (stretch + 1, *value)));
+        for matches in [&unclear[..], &uneven, &line(30)[..4]] {
+            let unstretched = Vec::from_iter(matches.iter().map(|(_, value)| (0, *value)));
+            assert_eq!(margin_of(matches), margin_of(&unstretched));
         }
     }
 

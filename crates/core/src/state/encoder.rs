@@ -82,14 +82,16 @@ impl<'a, const PACKS: bool> ByteSerializer<'a, PACKS> {
     }
 }
 
+/// At full width, each type's bits are flipped by a mask of its own. An untagged 0 would otherwise have the
+/// same bytes whether it is signed, unsigned or a float.
 macro_rules! numbers {
-    ($($method:ident: $type:ty => $unsigned:expr;)*) => {$(
+    ($($method:ident: $type:ty => $unsigned:expr, $mask:literal;)*) => {$(
         #[inline]
         fn $method(self, value: $type) -> Written {
             if PACKS {
                 write_varint($unsigned(value.into()), self.out);
             } else {
-                self.out.extend_from_slice(&value.to_le_bytes());
+                self.out.extend_from_slice(&(value ^ $mask).to_le_bytes());
             }
             Ok(())
         }
@@ -113,12 +115,12 @@ impl<'a, const PACKS: bool> Serializer for ByteSerializer<'a, PACKS> {
     type SerializeStructVariant = StructSerializer<'a, PACKS>;
 
     numbers! {
-        serialize_u16: u16 => identity::<u64>;
-        serialize_u32: u32 => identity::<u64>;
-        serialize_u64: u64 => identity::<u64>;
-        serialize_i16: i16 => zigzag;
-        serialize_i32: i32 => zigzag;
-        serialize_i64: i64 => zigzag;
+        serialize_u16: u16 => identity::<u64>, 0x6a09;
+        serialize_u32: u32 => identity::<u64>, 0x6a09_e667;
+        serialize_u64: u64 => identity::<u64>, 0x6a09_e667_f3bc_c908;
+        serialize_i16: i16 => zigzag, 0x3c6e;
+        serialize_i32: i32 => zigzag, 0x3c6e_f372;
+        serialize_i64: i64 => zigzag, 0x3c6e_f372_fe94_f82b;
     }
 
     #[inline]

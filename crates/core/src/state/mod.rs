@@ -54,8 +54,8 @@ pub trait State: Clone + 'static {
         hash_and_size(0, |encoder| self.encode(encoder))
     }
 
-    /// A hash that tells the same states apart as the [checksum](State::checksum), and may be quicker. It
-    /// can change with any build, so it is never stored or sent.
+    /// A hash of the same parts as the [checksum](State::checksum), which may be quicker to make. It can
+    /// change with any build, so it is never stored or sent.
     fn fingerprint(&self) -> u64 {
         self.checksum()
     }

@@ -107,6 +107,13 @@ fn every_bit_of_every_number_reaches_the_fingerprint() {
 }
 
 #[test]
+fn an_untagged_number_of_another_kind_has_another_fingerprint() {
+    let narrow = [0u32.fingerprint(), 0i32.fingerprint(), 0f32.fingerprint()];
+    let wide = [0u64.fingerprint(), 0i64.fingerprint(), 0f64.fingerprint()];
+    assert_eq!(std::collections::BTreeSet::from_iter([narrow, wide].concat()).len(), 6);
+}
+
+#[test]
 fn a_diff_names_object_field_and_both_values() {
     let state =
         |side| BTreeMap::from([("crate", vec![Shape::Dot, Shape::Box { side, label: None }])]);

@@ -11,8 +11,9 @@ use std::collections::BTreeMap;
 
 /// A long case is looked at about this often, or every [`MAX_STRIDE`] ticks.
 const LOOKS: usize = 512;
-/// A blind search looks only for the report's sake. This is a prime, so that few rhythms hide from it.
-const BLIND_STRIDE: usize = 31;
+/// A blind search learns nothing from its looks. It takes only enough for its [`PROBES`], with a
+/// stride between these two.
+const BLIND_STRIDES: [usize; 2] = [7, 31];
 /// A case is held against one with idle players at about this many ticks.
 const PROBES: usize = 4;
 
@@ -67,8 +68,10 @@ impl Survey {
     ) -> Result<(), DryRunEnd> {
         let window = case.window();
         let mut game = dry_run.arrive(&case.conditions, &case.inputs)?;
-        let least_stride =
-            (window.len() / LOOKS).clamp(if blind { BLIND_STRIDE } else { 1 }, MAX_STRIDE);
+        let least_stride = match (blind, BLIND_STRIDES) {
+            (true, [least, most]) => (window.len() / PROBES).clamp(least, most),
+            (false, _) => (window.len() / LOOKS).clamp(1, MAX_STRIDE),
+        };
         let detail = if blind { Detail::Summary } else { Detail::Features };
         let mut tick = window.start;
         let mut seen = (!blind).then(FeatureSet::default);

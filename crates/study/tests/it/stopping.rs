@@ -141,18 +141,16 @@ fn of_400_decisions_90_to_99_percent_cover_each_long_run_figure_wherever_they_st
 #[test]
 fn a_figure_that_follows_the_round_trip_is_covered_no_more_often_than_its_interval_says() {
     const RUNS: u64 = 400;
-    let mut covered = [0; 3];
+    let mut covered = [0; 2];
     for seed in 0..RUNS {
         let mut study = study();
         study.seed = seed;
         study.subject.is_far = true;
-        study.models = vec![Rollback, RollbackLagcomp, NoRewind];
+        study.models = vec![Rollback, NoRewind];
         let decision = decide(&inquiry(&study, Question::default()));
-        assert_eq!(matches(&decision, "wait"), [10, 10, 4]);
-        let decided = row(&decision, "wait");
-        let compared = study.run(&jobs(1)).unwrap().results[2].figures.metric("wait").unwrap();
-        let estimates = [decided[0].estimate, decided[2].estimate, compared];
-        for (estimate, covered) in estimates.into_iter().zip(&mut covered) {
+        let decided = row(&decision, "wait")[0].estimate;
+        let compared = study.run(&jobs(1)).unwrap().results[1].figures.metric("wait").unwrap();
+        for (estimate, covered) in [decided, compared].into_iter().zip(&mut covered) {
             let [low, high] = estimate.interval.unwrap();
             *covered += u64::from((low..=high).contains(&180.0));
         }
