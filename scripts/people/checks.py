@@ -2,6 +2,8 @@
 
 import cmath
 import math
+from collections import Counter
+from collections.abc import Iterator
 from statistics import median
 
 from .data import BadData, Data, Pose, Shot
@@ -29,6 +31,29 @@ def placed_hits(data: Data) -> list[tuple[Shot, Pose, Pose]]:
             " The two files must name matches and players alike, and count the same ticks"
         )
     return placed
+
+
+def doubts(data: Data) -> Iterator[str]:
+    """Shots that change the figures and are likely slips, though some games do have them. `data` is uncut."""
+    known = {(track.match, track.player) for track in data.tracks}
+    copies = Counter(data.shots)
+    for what, shots in {
+        "name a player who has no row in that match of ticks.csv": [
+            it for it in data.shots if any(who and (it.match, who) not in known for who in (it.player, it.target))
+        ],
+        "repeat another, and count as further shots": [
+            it for it, count in copies.items() if it.weapon == "rifle" for _ in range(count - 1)
+        ],
+        "have a `weapon` that is not exactly rifle, and count in no burst": [
+            it for it in data.shots if "rifle" in it.weapon and it.weapon != "rifle"
+        ],
+    }.items():
+        if shots:
+            first = shots[0]
+            yield (
+                f"{len(shots)} of the {len(data.shots)} rows of shots.csv {what}."
+                f" The first is of player {first.player!r} at tick {first.tick} of match {first.match!r}"
+            )
 
 
 def measurable(data: Data) -> None:

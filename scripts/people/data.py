@@ -2,12 +2,12 @@
 
 import csv
 import gzip
+import io
 import math
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -19,7 +19,9 @@ AFTER_SECONDS = 1
 
 TICK_COLUMNS = ["match", "clip", "player", "tick", "health", "x_m", "y_m", "z_m", "yaw_deg", "pitch_deg"]
 KEY_COLUMNS = ["fit_forward", "fit_right"]
+OPTIONAL_COLUMNS = [*KEY_COLUMNS, "fit_air", "fit_cap_mps"]
 SHOT_COLUMNS = ["match", "tick", "player", "weapon", "hit_player", "zone", "range_m"]
+ZONES = ["head", "body", "legs"]
 
 
 class BadData(Exception):
@@ -111,7 +113,15 @@ def number(row: dict[str, str], column: str, default: float | None = None) -> fl
     except ValueError:
         value = math.nan
     if not abs(value) < 1e12:
-        raise BadData(f"`{column}` must be a number, but is {text!r}")
+        advice = ". Write a decimal point, and no comma" if "," in text else ""
+        raise BadData(f"`{column}` must be a number, but is {text!r}{advice}")
+    return value
+
+
+def within(row: dict[str, str], column: str, lowest: float, highest: float) -> float:
+    value = number(row, column)
+    if not lowest <= value <= highest:
+        raise BadData(f"`{column}` must be from {lowest} to {highest}, but is {value:g}")
     return value
 
 
@@ -123,33 +133,52 @@ def whole(row: dict[str, str], column: str, lowest: float, highest: float) -> in
 
 
 def label(row: dict[str, str], column: str) -> str:
-    """The name of a match, a clip or a player. Data frames write a column of whole numbers as `3.0`."""
-    return row[column].strip().removesuffix(".0")
+    """A name, as of a match or a player. Data frames write a column of whole numbers as `3.0`."""
+    if not (name := row[column].strip()):
+        raise BadData(f"`{column}` is empty")
+    return name.removesuffix(".0")
+
+
+def text_of(path: Path) -> str:
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            return file.read().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.start + 1].splitlines())
+        raise BadData(f"{path}:{line}: this is not UTF-8 text. Save the file as CSV in UTF-8") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadData(f"{path}: {error}") from None
 
 
 def table(folder: Path, name: str, columns: list[str], parse: Callable[[dict[str, str]], Row]) -> list[Row]:
     """The rows of NAME.csv, or else of NAME.csv.gz."""
+    if not folder.is_dir():
+        raise BadData(f"{folder} is not a folder. Name the one that holds ticks.csv and shots.csv")
     paths = [folder / f"{name}.csv", folder / f"{name}.csv.gz"]
     path = next((path for path in paths if path.is_file()), None)
     if path is None:
         raise BadData(f"{folder} has neither {name}.csv nor {name}.csv.gz")
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
-        lines = csv.reader([])
-        try:
-            first = file.readline()
-            lines = csv.reader(chain([first], file), delimiter=max(",;\t", key=first.count), strict=True)
-            header = [column.strip().lower() for column in next(lines, [])]
-            for column in columns:
-                if header.count(column) != 1:
-                    raise BadData(f"there must be one column `{column}`")
-            rows = []
-            for cells in (cells for cells in lines if any(map(str.strip, cells))):
-                if len(cells) != len(header):
-                    raise BadData(f"the row has {len(cells)} cells, and the header {len(header)}")
-                rows.append(parse(dict(zip(header, cells, strict=True))))
-            return rows
-        except (BadData, csv.Error, UnicodeError, OSError, EOFError, zlib.error) as error:
-            raise BadData(f"{path}:{max(lines.line_num, 1)}: {error}") from None
+    text = text_of(path)
+    first = text.lstrip().partition("\n")[0]
+    lines = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=first.count), strict=True)
+    filled = (cells for cells in lines if any(map(str.strip, cells)))
+    try:
+        header = [column.strip().lower() for column in next(filled, [])]
+        if not header:
+            raise BadData("the file is empty")
+        for column in [*columns, *(it for it in OPTIONAL_COLUMNS if it in header)]:
+            if header.count(column) != 1:
+                raise BadData(f"there must be one column `{column}`, but the header is {', '.join(header)[:200]!r}")
+        rows = []
+        for cells in filled:
+            if len(cells) != len(header):
+                raise BadData(f"the row has {len(cells)} cells, and the header {len(header)}")
+            rows.append(parse(dict(zip(header, cells, strict=True))))
+        if not rows:
+            raise BadData("the file has a header, but no rows")
+        return rows
+    except (BadData, csv.Error) as error:
+        raise BadData(f"{path}:{max(lines.line_num, 1)}: {error}") from None
 
 
 def parse_pose(row: dict[str, str]) -> tuple[tuple[str, str, str], Pose]:
@@ -161,7 +190,7 @@ def parse_pose(row: dict[str, str]) -> tuple[tuple[str, str, str], Pose]:
         number(row, "y_m"),
         number(row, "z_m"),
         number(row, "yaw_deg"),
-        number(row, "pitch_deg"),
+        within(row, "pitch_deg", -90, 90),
         (whole(row, "fit_forward", -1, 1), whole(row, "fit_right", -1, 1)) if has_keys else None,
         number(row, "fit_air", 0) != 0,
         number(row, "fit_cap_mps", 0),
@@ -170,14 +199,16 @@ def parse_pose(row: dict[str, str]) -> tuple[tuple[str, str, str], Pose]:
 
 
 def parse_shot(row: dict[str, str]) -> Shot:
-    match, player, target = (label(row, column) for column in ["match", "player", "hit_player"])
-    weapon, zone = (row[column].strip().lower() for column in ["weapon", "zone"])
+    match, player, weapon = label(row, "match"), label(row, "player"), label(row, "weapon").lower()
+    zone = row["zone"].strip().lower()
+    # A miss may leave `hit_player` empty, but a row with a zone is a hit.
+    target = label(row, "hit_player") if row["hit_player"].strip() or zone in ZONES else "-1"
     tick = whole(row, "tick", 0, 2**32)
-    if target in ("", "-1"):
+    if target == "-1":
         return Shot(match, tick, player, weapon, None, "", 0)
-    if zone not in ("head", "body", "legs"):
+    if zone not in ZONES:
         raise BadData(f"the `zone` of the hit on {target!r} must be head, body or legs, but is {zone!r}")
-    return Shot(match, tick, player, weapon, target, zone, number(row, "range_m"))
+    return Shot(match, tick, player, weapon, target, zone, within(row, "range_m", 0, 10**6))
 
 
 def read(folder: Path, tick_rate: int) -> Data:
@@ -186,8 +217,11 @@ def read(folder: Path, tick_rate: int) -> Data:
         clips[clip].append(pose)
     tracks: list[Track] = []
     for (match, name, player), poses in clips.items():
-        if len({pose.tick for pose in poses}) < len(poses):
-            raise BadData(f"{folder}: player {player!r} has a tick twice in clip {name!r} of match {match!r}")
+        [(tick, count)] = Counter(pose.tick for pose in poses).most_common(1)
+        if count > 1:
+            raise BadData(
+                f"{folder}: in ticks.csv, player {player!r} has a tick twice in clip {name!r} of match {match!r}: {tick}"
+            )
         tracks.extend(unbroken(match, player, sorted(poses, key=lambda pose: pose.tick)))
     shots = sorted(table(folder, "shots", SHOT_COLUMNS, parse_shot), key=lambda shot: shot.tick)
     return Data(tick_rate, tracks, shots)

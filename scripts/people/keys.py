@@ -41,7 +41,10 @@ def write(data: Data, path: Path) -> None:
 def held(pose: Pose, way: float) -> list[str]:
     """The data's yaw runs to the left, and a track's to the right."""
     if pose.keys is None:
-        raise BadData("a track needs the columns `fit_forward` and `fit_right`, filled in every row")
+        raise BadData(
+            "a track needs the columns `fit_forward` and `fit_right`, filled in every row,"
+            f" but ticks.csv lacks them at tick {pose.tick}"
+        )
     forward, right = pose.keys
     yaw = (way - pose.yaw + 180) % 360 - 180
     return ["+".join(FORWARD[forward] + RIGHT[right]), f"{yaw:.1f}", f"{pose.pitch:.1f}"]

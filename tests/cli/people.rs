@@ -124,6 +124,12 @@ fn bad_data_is_refused_with_its_file_line_and_cause() {
         ("ticks.csv", "x_m", "x", "ticks.csv:1: there must be one column `x_m`"),
         ("ticks.csv", "a,0,0,1,100", "a,0,0,1,nan", "ticks.csv:4: `health` must be a number"),
         ("ticks.csv", "a,0,0,1,", "a,0,0,0,", "has a tick twice"),
+        ("ticks.csv", ",0,0\n", ",0,359\n", "ticks.csv:2: `pitch_deg` must be from -90 to 90"),
+        ("shots.csv", "a,326,0,", "a,326,,", "shots.csv:3: `player` is empty"),
+        ("shots.csv", "rifle,1,head", "rifle,,head", "shots.csv:2: `hit_player` is empty"),
+        ("shots.csv", "head,10", "head,-10", "shots.csv:2: `range_m` must be from 0"),
+        ("shots.csv", "head,10", "head,\"9,5\"", "Write a decimal point"),
+        ("shots.csv", "match,", "Title\nmatch,", "but the header is 'title'"),
         ("shots.csv", "head,10", "head", "shots.csv:2: the row has 6 cells"),
         ("shots.csv", "rifle,1,head", "rifle,-1,", "no fight"),
         ("shots.csv", "head,10", "head,1000", "Both must be in metres"),
@@ -135,6 +141,29 @@ fn bad_data_is_refused_with_its_file_line_and_cause() {
         script(&folder, "table . --matches a").assert_refused(&[words]);
     }
     script(&circling(), "fit . --matches a --out mine").assert_refused(&["no match to report on"]);
+}
+
+#[test]
+fn text_that_is_not_utf_8_is_refused_at_its_line() {
+    let folder = circling();
+    let path = folder.path().join("ticks.csv");
+    let mut bytes = fs::read(&path).unwrap();
+    bytes.extend_from_slice(b"\xe9\n");
+    fs::write(&path, bytes).unwrap();
+    script(&folder, "table .").assert_refused(&["ticks.csv:1282: this is not UTF-8 text"]);
+}
+
+#[test]
+fn shots_that_look_like_slips_are_warned_of() {
+    let folder = circling();
+    let path = folder.path().join("shots.csv");
+    let slips = "a,344,00,rifle,-1,,\na,338,0,rifle,-1,,\na,350,0,assault rifle,-1,,\n";
+    fs::write(&path, format!("\n{}{slips}", fs::read_to_string(&path).unwrap())).unwrap();
+    let run = script(&folder, "table . --minutes 1");
+    assert_eq!(run.code, Some(0), "{run:#?}");
+    for words in ["player '00' at tick 344", "repeat another", "not exactly rifle"] {
+        assert!(run.stderr.contains(words), "{run:#?}");
+    }
 }
 
 #[test]
