@@ -46,26 +46,43 @@ pub(crate) fn sentences(report: &Report, point: usize) -> Vec<String> {
 }
 
 /// What a headline figure says, if at least two models have enough events for it. A model is only
-/// called ahead of those that it clearly differs from, and a tie has no best.
+/// called ahead of those that it clearly differs from, and a tie has no best. A model without an interval
+/// ties with nobody, and nor does one that is behind a model which the best clearly beats.
 fn ranking(report: &Report, point: usize, metric: &Metric) -> Option<String> {
     let results = report.point(point);
     let value = |place: usize| Some((place, results[place].figures.sound(metric)?));
     let mut ranked: Vec<(usize, f64)> = (0..results.len()).filter_map(value).collect();
     ranked.sort_by(|(_, a), (_, b)| metric.harm(*a).total_cmp(&metric.harm(*b)));
-    let &[(best, _), _, ..] = &ranked[..] else { return None };
-    let (leaders, others): (Vec<_>, Vec<_>) = ranked
-        .iter()
-        .partition(|(place, _)| !report.is_clear(point, [best, *place], &metric.term.key));
-    let list = |models: &[&(usize, f64)]| {
-        and(models
-            .iter()
-            .map(|(at, value)| format!("{} ({})", results[*at].model, metric.unit.amount(*value))))
-    };
+    if ranked.len() < 2 {
+        return None;
+    }
+    let [mut leaders, mut others, mut unplaced] = [const { Vec::new() }; 3];
+    let mut best = None;
+    for &(place, value) in &ranked {
+        let ModelResult { model, figures, .. } = &results[place];
+        let group = match figures.metric(metric.key()).and_then(|it| it.interval) {
+            None => &mut unplaced,
+            _ if report.is_clear(point, [*best.get_or_insert(place), place], metric.key()) => {
+                &mut others
+            }
+            _ if others.is_empty() => &mut leaders,
+            _ => &mut unplaced,
+        };
+        group.push(format!("{model} ({})", metric.unit.amount(value)));
+    }
     let mut finding = match (leaders.len(), others.len()) {
-        (_, 0) => format!("no clear difference between {}", list(&leaders)),
-        (1, _) => format!("{} is best, ahead of {}", list(&leaders), list(&others)),
-        _ => format!("{} tie, and then come {}", list(&leaders), list(&others)),
+        (0 | 1, 0) => {
+            leaders.append(&mut unplaced);
+            format!("too uncertain to rank {}", and(leaders))
+        }
+        (_, 0) => format!("no clear difference between {}", and(leaders)),
+        (1, _) => format!("{} is best, ahead of {}", and(leaders), and(others)),
+        (_, 1) => format!("{} tie, and then comes {}", and(leaders), and(others)),
+        _ => format!("{} tie, and then come {}", and(leaders), and(others)),
     };
+    if !unplaced.is_empty() {
+        finding += &format!("; too uncertain to rank {}", and(unplaced));
+    }
     let sparse = results.iter().filter(|result| result.figures.sound(metric).is_none());
     if ranked.len() < results.len() {
         finding += &format!("; too few events under {}", and(sparse.map(|it| it.model)));

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 struct Dice {
     shots: i64,
     miss_percent: fn(&Conditions<'_>) -> u64,
+    /// Under this model, only the first match has any shots.
+    fires_once: Option<Model>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -36,10 +38,11 @@ impl Subject for Dice {
 
     fn play(&self, on: &Conditions<'_>, _: Option<&mut Vec<()>>) -> Result<Vec<Rolls>, Error> {
         let mut random = Random::keyed(&[on.seed, on.settings.model as u64]);
-        let misses =
-            (0..self.shots).filter(|_| random.below(100) < (self.miss_percent)(on)).count();
-        let delay_micros = self.shots * i64::from(on.settings.input_delay) * 16_667;
-        Ok(vec![Rolls { shots: self.shots, misses: misses as i64, delay_micros }])
+        let is_idle = self.fires_once == Some(on.settings.model) && on.place.1 > 0;
+        let shots = if is_idle { 0 } else { self.shots };
+        let misses = (0..shots).filter(|_| random.below(100) < (self.miss_percent)(on)).count();
+        let delay_micros = shots * i64::from(on.settings.input_delay) * 16_667;
+        Ok(vec![Rolls { shots, misses: misses as i64, delay_micros }])
     }
 }
 
@@ -63,7 +66,7 @@ impl Counts for Rolls {
 }
 
 fn study(shots: i64, miss_percent: fn(&Conditions<'_>) -> u64) -> Study<Dice> {
-    let mut study = Study::new(Dice { shots, miss_percent });
+    let mut study = Study::new(Dice { shots, miss_percent, fires_once: None });
     study.models = vec![Model::Rollback, Model::Rewind];
     study
 }
@@ -149,6 +152,33 @@ fn a_verdict_names_a_best_only_where_there_is_one() {
     study.matches = Some(3);
     assert!(verdict(&study).starts_with("Too few matches"));
     assert_eq!(run(&study, 1).results[0].figures.metric("misses").unwrap().interval, None);
+}
+
+#[test]
+fn a_verdict_ties_no_model_with_the_best_for_want_of_evidence() {
+    // `listen` misses all or nothing by turns, so four matches cannot tell it from any other.
+    let mut study = study(500, |on| match on.settings.model {
+        Model::Rewind => 0,
+        Model::Rollback => 20,
+        Model::Listen => 100 * u64::from(on.place.1 % 2),
+        _ => 100,
+    });
+    study.matches = Some(4);
+    study.subject.fires_once = Some(Model::NoRewind);
+    let mut verdict = |models: &[Model]| {
+        study.models = models.into();
+        run(&study, 1).verdict[0].remove(0)
+    };
+    let of_all = verdict(&[Model::Rollback, Model::Listen, Model::NoRewind, Model::Rewind]);
+    assert!(of_all.starts_with("misses: rewind (0.0%) is best, ahead of rollback ("), "{of_all}");
+    assert!(
+        of_all.ends_with("; too uncertain to rank listen (50.0%) and no-rewind (100.0%)."),
+        "{of_all}"
+    );
+    assert_eq!(
+        verdict(&[Model::NoRewind, Model::Rewind]),
+        "misses: too uncertain to rank rewind (0.0%) and no-rewind (100.0%)."
+    );
 }
 
 #[test]
