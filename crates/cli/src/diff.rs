@@ -51,8 +51,10 @@ impl Args {
         let b = open(factory, &self.b)?;
         anyhow::ensure!(
             a.reader().header().is_log == b.reader().header().is_log,
-            "an input log and a recording have checksums of different kinds. Check each with \
-             `replay`, or make a recording of the log with `replay --out`"
+            "{} and {}: an input log and a recording have checksums of different kinds. Check each \
+             with `replay`, or make a recording of the log with `replay --out`",
+            self.a.display(),
+            self.b.display()
         );
         let files = [&*self.a, &*self.b];
         let page =

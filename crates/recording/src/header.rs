@@ -153,9 +153,10 @@ impl Header {
         let game = &self.game;
         let own = factory.name();
         if *game != own {
+            let hint = if self.is_log { ": name its command with --exec" } else { "" };
             return Err(ReplayError::Unplayable(format!(
                 "it is a recording of `{game}`, not of `{own}`, and only that game's own build \
-                 can play it"
+                 can play it{hint}"
             )));
         }
         let exact = codec::from_bytes::<G::Config>(&self.config_bytes).ok();

@@ -72,7 +72,9 @@ fn a_mended_game_replays_the_log_of_a_match_with_rollbacks() {
     ] {
         succeed(&folder, line);
     }
-    shell(&folder, "retick diff dice.rtlog dice.rtk").assert_refused(&["different kinds"]);
+    shell(&folder, "retick diff dice.rtlog dice.rtk")
+        .assert_refused(&["dice.rtlog and dice.rtk", "different kinds"]);
+    assert!(shell(&folder, "retick replay dice.rtlog").stdout.contains("with --exec"));
     shell(&folder, "retick replay dice.rtlog --exec 'python3 glue.py --mended' --out dice.rtlog")
         .assert_refused(&["would replace dice.rtlog"]);
 }
