@@ -140,7 +140,8 @@ const WRITTEN_SAMPLES: &[(&str, &str)] = &[
     ("keys.csv", "clip,seconds,keys,yaw_deg,pitch_deg\na,0,left,0,0\na,1,,0,0\n"),
 ];
 /// Folders of the project that examples name by their paths.
-const SHIPPED_FOLDERS: &[&str] = &["fixtures/fuzz", "crates/links/fixtures"];
+const SHIPPED_FOLDERS: &[&str] =
+    &["fixtures/fuzz", "fixtures/released/b8a72f3/flight", "crates/links/fixtures"];
 
 /// Runs the examples of one source in turn, in one folder, and returns what went wrong.
 fn failures(source: &str, examples: &[String]) -> Vec<String> {

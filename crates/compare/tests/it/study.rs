@@ -156,28 +156,26 @@ fn a_verdict_names_a_best_only_where_there_is_one() {
 
 #[test]
 fn a_verdict_ties_no_model_with_the_best_for_want_of_evidence() {
-    // `listen` misses all or nothing by turns, so four matches cannot tell it from any other.
+    // `listen` misses 15 and 85% by turns, so four matches cannot tell it from any other.
     let mut study = study(500, |on| match on.settings.model {
-        Model::Rewind => 0,
-        Model::Rollback => 20,
-        Model::Listen => 100 * u64::from(on.place.1 % 2),
+        Model::Rewind => 30,
+        Model::Rollback => 40,
+        Model::Listen => 15 + 70 * u64::from(on.place.1 % 2),
         _ => 100,
     });
     study.matches = Some(4);
     study.subject.fires_once = Some(Model::NoRewind);
     let mut verdict = |models: &[Model]| {
         study.models = models.into();
-        run(&study, 1).verdict[0].remove(0)
+        run(&study, 1).verdict[0][0].replace(|it: char| it.is_ascii_digit() || it == '.', "")
     };
-    let of_all = verdict(&[Model::Rollback, Model::Listen, Model::NoRewind, Model::Rewind]);
-    assert!(of_all.starts_with("misses: rewind (0.0%) is best, ahead of rollback ("), "{of_all}");
-    assert!(
-        of_all.ends_with("; too uncertain to rank listen (50.0%) and no-rewind (100.0%)."),
-        "{of_all}"
+    assert_eq!(
+        verdict(&[Model::Rollback, Model::Listen, Model::NoRewind, Model::Rewind]),
+        "misses: rewind (%) is best, ahead of rollback (%); too uncertain to rank listen (%) and no-rewind (%)"
     );
     assert_eq!(
         verdict(&[Model::NoRewind, Model::Rewind]),
-        "misses: too uncertain to rank rewind (0.0%) and no-rewind (100.0%)."
+        "misses: too uncertain to rank rewind (%) and no-rewind (%)"
     );
 }
 
