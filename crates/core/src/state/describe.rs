@@ -236,8 +236,8 @@ impl Parts {
     }
 
     fn begin_values(&mut self) {
-        self.values = Vec::with_capacity(self.len);
-        self.values.extend(self.bytes.drain(..).map(|byte| Value::Int(byte.into())));
+        self.values = numbers(&std::mem::take(&mut self.bytes));
+        self.values.reserve(self.len.saturating_sub(self.values.len()));
     }
 
     fn push_field(&mut self, name: Name, value: Value) {
