@@ -31,6 +31,9 @@ pub fn note(text: impl Display) {
 /// lines. The escapes are JSON's, so JSON keeps its meaning.
 pub(crate) fn harmless(text: impl Display) -> String {
     let text = text.to_string();
+    if text.split('\n').all(|line| printable(line) == line) {
+        return text;
+    }
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
         let mut buffer = [0; 4];

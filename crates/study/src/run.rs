@@ -3,8 +3,7 @@
 use crate::checkpoint::Checkpoint;
 use crate::error::ensure;
 use crate::record::Folder;
-use crate::{Error, Fold, Plan, Report, Schedule, Shard, Subject, Trial};
-use rayon::prelude::*;
+use crate::{Error, Fold, Plan, Report, Schedule, Shard, Subject, Threads, Trial};
 use retick_net::Model;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -81,11 +80,6 @@ impl<S: Subject> Played<S> {
     }
 }
 
-pub(crate) fn thread_pool(options: &Options) -> Result<rayon::ThreadPool, Error> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.unwrap_or(0));
-    pool.build().map_err(Error::new)
-}
-
 impl<S: Subject> Schedule<'_, S> {
     /// Plays the trials, and hands each to `each`, in order.
     pub fn run(
@@ -121,6 +115,7 @@ impl<S: Subject> Schedule<'_, S> {
             progress.warn(&format!("{earlier}. Its result is shown as it was"));
         }
         progress.begin(total * models, finished * models);
+        let threads = Threads::new(options)?;
         let fetch = |&trial: &Trial| {
             let checkpoint = checkpoint.as_ref();
             let kept = checkpoint.map(|it| it.get(section, trial.number)).transpose()?.flatten();
@@ -130,12 +125,11 @@ impl<S: Subject> Schedule<'_, S> {
                 progress.advance(models);
                 return Ok(played);
             }
-            let played = self.play(trial, ledger, folder.as_ref(), progress)?;
+            let played = self.play(trial, ledger, folder.as_ref(), &threads, progress)?;
             checkpoint.filter(|_| is_new).map(|it| it.keep(section, &played)).transpose()?;
             Ok::<_, Error>(played)
         };
 
-        let pool = thread_pool(options)?;
         let mut fold = Fold::new::<S>(plan.clone());
         let mut next = numbers.start;
         while next < numbers.end {
@@ -143,14 +137,10 @@ impl<S: Subject> Schedule<'_, S> {
             let point_end = (point as u64 + 1) * u64::from(plan.matches);
             let end = match plan.precision {
                 Some(_) => point_end.min(next + TRIALS_PER_LOOK),
-                None => {
-                    numbers.end.min(next + TRIALS_PER_THREAD * pool.current_num_threads() as u64)
-                }
+                None => numbers.end.min(next + TRIALS_PER_THREAD * threads.count() as u64),
             };
             let batch: Vec<Trial> = (next..end).map(|number| plan.trial(number)).collect();
-            let results: Vec<_> =
-                pool.install(|| batch.par_iter().with_max_len(1).map(fetch).collect());
-            for played in results {
+            for played in threads.map(&batch, fetch) {
                 let played = played?;
                 fold.add(played.trial, &played.tallies);
                 each(played)?;
@@ -168,6 +158,7 @@ impl<S: Subject> Schedule<'_, S> {
         trial: Trial,
         ledger: bool,
         folder: Option<&Folder<'_, S>>,
+        threads: &Threads,
         progress: &dyn Progress,
     ) -> Result<Played<S>, Error> {
         let one = |&model: &Model| {
@@ -182,7 +173,7 @@ impl<S: Subject> Schedule<'_, S> {
             Ok::<_, Error>((counts?, rows))
         };
         // Collected whole first, so that the error that is reported does not depend on the threads.
-        let matches: Vec<_> = self.plan.models.par_iter().map(one).collect();
+        let matches = threads.map(&self.plan.models, one);
         let (tallies, rows): (_, Vec<_>) = matches.into_iter().collect::<Result<_, _>>()?;
         Ok(Played { trial: trial.number, tallies, rows: rows.into_iter().flatten().collect() })
     }

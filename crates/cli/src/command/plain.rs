@@ -6,7 +6,7 @@ use crate::replay::Page;
 use retick_core::{Game, Tick};
 use retick_fuzz::Fuzzer;
 use retick_recording::{GameSummary, Playback, Replay};
-use retick_study::{Plan, Played, Schedule, Subject};
+use retick_study::{Plan, Played, Schedule, Subject, Threads};
 use serde::Serialize;
 use std::fmt;
 use std::path::Path;
@@ -31,7 +31,7 @@ impl<S: Subject> Inspector<S> for NoInspector {
 
     fn add(&mut self, _: &Plan, _: &Played<S>) {}
 
-    fn sample(&self, _: &Schedule<'_, S>) -> anyhow::Result<impl Serialize> {
+    fn sample(&self, _: &Schedule<'_, S>, _: &Threads) -> anyhow::Result<impl Serialize> {
         Ok(())
     }
 }

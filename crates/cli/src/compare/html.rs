@@ -4,7 +4,9 @@ use super::{Args, Comparable};
 use anyhow::{Context, ensure};
 use clap::{Args as _, FromArgMatches};
 use retick_core::files::Replacement;
-use retick_study::{Better, Metric, Plan, Played, Report, Schedule, Setting, Study, Subject, Term};
+use retick_study::{
+    Better, Metric, Options, Plan, Played, Report, Schedule, Setting, Study, Subject, Term, Threads,
+};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
@@ -21,7 +23,11 @@ pub trait Inspector<S: Subject>: Default + Sync {
     /// Takes the trials in the order of their numbers.
     fn add(&mut self, plan: &Plan, played: &Played<S>);
     /// Plays some matches again, for the script.
-    fn sample(&self, schedule: &Schedule<'_, S>) -> anyhow::Result<impl Serialize>;
+    fn sample(
+        &self,
+        schedule: &Schedule<'_, S>,
+        threads: &Threads,
+    ) -> anyhow::Result<impl Serialize>;
 }
 
 /// `crates/web/report/types.js` describes it.
@@ -77,12 +83,13 @@ impl<'a> Page<'a> {
         Ok(Page { path, file: super::create(path)? })
     }
 
-    /// With a schedule, it plays some matches again on the current pool of threads.
+    /// With a schedule, it plays some matches again, with the jobs of `options`.
     pub fn write<S: Subject, I: Inspector<S>>(
         self,
         report: &Report,
         inspector: &I,
         schedule: Option<&Schedule<'_, S>>,
+        options: &Options,
     ) -> anyhow::Result<()> {
         let name = |metric: &Metric| MetricName {
             term: metric.term.clone(),
@@ -90,6 +97,7 @@ impl<'a> Page<'a> {
             decimals: metric.unit.decimals(),
             better: metric.ranks().then_some(metric.better),
         };
+        let threads = Threads::new(options)?;
         let html = I::PAGE.html(&Data {
             report,
             // Not the path that was given: it would tell of the user's machine, and make the pages
@@ -102,7 +110,7 @@ impl<'a> Page<'a> {
             metrics: report.metrics.iter().map(name).collect(),
             causes: &report.ledger_terms[1],
             outcomes: &report.ledger_terms[0],
-            sample: schedule.map(|schedule| inspector.sample(schedule)).transpose()?,
+            sample: schedule.map(|schedule| inspector.sample(schedule, &threads)).transpose()?,
         })?;
         super::commit(self.file, self.path, html.as_bytes())
     }

@@ -138,11 +138,9 @@ impl<G: Comparable> Args<G> {
             commit(file, path, &csv::results(&report)?)?;
         }
         if let Some(page) = page {
-            let pool =
-                rayon::ThreadPoolBuilder::new().num_threads(options.jobs.unwrap_or(0)).build()?;
             // The matches of an earlier retick's checkpoint would not play as they did.
             let schedule = Some(&schedule).filter(|it| it.plan == report.plan);
-            pool.install(|| page.write(&report, &inspector, schedule))?;
+            page.write(&report, &inspector, schedule, &options)?;
         }
         let OutputArgs { json, explain, .. } = self.output;
         match options.shard {
@@ -214,7 +212,7 @@ pub(crate) fn merge<G: Comparable>(
             })
         });
         let schedule = study.iter().flatten().next().map(|study| study.schedule()).transpose()?;
-        page.write(&report, &inspector, schedule.as_ref())?;
+        page.write(&report, &inspector, schedule.as_ref(), &Options::default())?;
     }
     print(&report, None, json, explain)?;
     Ok(judge(&report.faults_with_command()))

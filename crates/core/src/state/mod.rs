@@ -51,7 +51,7 @@ pub trait State: Clone + 'static {
 
     /// The [checksum](State::checksum), and how many bytes it was made from.
     fn checksum_and_size(&self) -> (u64, usize) {
-        hash_and_size(0, |encoder| self.encode(encoder))
+        hash_and_size(0, &|encoder| self.encode(encoder))
     }
 
     /// A hash of the same parts as the [checksum](State::checksum), which may be quicker to make. It can
@@ -76,12 +76,13 @@ impl<T: Clone + Serialize + 'static> State for T {
 }
 
 /// XXH3-64 of what `write` encodes.
-pub(crate) fn hash(seed: u64, write: impl FnOnce(&mut Encoder<'_>)) -> u64 {
-    hash_and_size(seed, write).0
+pub(crate) fn hash(seed: u64, write: impl Fn(&mut Encoder<'_>)) -> u64 {
+    hash_and_size(seed, &write).0
 }
 
-/// This runs every tick, so it keeps its buffer.
-fn hash_and_size(seed: u64, write: impl FnOnce(&mut Encoder<'_>)) -> (u64, usize) {
+/// This runs every tick, so it keeps its buffer. It is not generic, so a game's unoptimised build
+/// does not compile the hash again.
+fn hash_and_size(seed: u64, write: &dyn Fn(&mut Encoder<'_>)) -> (u64, usize) {
     thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
     let mut buffer = BUFFER.take();
     buffer.clear();

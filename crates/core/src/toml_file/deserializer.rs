@@ -41,7 +41,9 @@ impl de::Error for Error {
 
 pub(super) struct Value<'a>(pub &'a DeValue<'a>);
 
-/// Deserializes a value, and places any error at it.
+/// Deserializes a value, and places any error at it. Inlined, each type's reader would be optimised
+/// again in every table that holds it.
+#[inline(never)]
 fn placed<'de, S: DeserializeSeed<'de>>(
     seed: S,
     value: &Spanned<DeValue<'_>>,

@@ -4,10 +4,8 @@ use super::gathering::{self, MatchId, Supply};
 use super::{Decision, DecisionShard, Question, stored};
 use crate::checkpoint::Checkpoint;
 use crate::error::ensure;
-use crate::run::{TRIALS_PER_THREAD, thread_pool};
-use crate::{Error, Finished, Options, Plan, Played, Progress, Schedule, Shard, Subject};
-use rayon::ThreadPool;
-use rayon::prelude::*;
+use crate::run::TRIALS_PER_THREAD;
+use crate::{Error, Finished, Options, Plan, Played, Progress, Schedule, Shard, Subject, Threads};
 use std::collections::BTreeSet;
 
 /// Every run that a decision may need, each with one model. None has a match that cannot start.
@@ -61,7 +59,7 @@ impl<S: Subject> Agenda<'_, S> {
 struct Player<'a, S> {
     runs: &'a [Schedule<'a, S>],
     options: &'a Options,
-    pool: ThreadPool,
+    threads: Threads,
     checkpoint: Option<Checkpoint>,
     progress: &'a dyn Progress,
 }
@@ -73,7 +71,7 @@ impl<'a, S: Subject> Player<'a, S> {
         progress: &'a dyn Progress,
     ) -> Result<Self, Error> {
         let checkpoint = options.checkpoint.as_deref().map(Checkpoint::open::<S>).transpose()?;
-        Ok(Player { runs, options, pool: thread_pool(options)?, checkpoint, progress })
+        Ok(Player { runs, options, threads: Threads::new(options)?, checkpoint, progress })
     }
 
     fn play(
@@ -95,11 +93,10 @@ impl<'a, S: Subject> Player<'a, S> {
             in_checkpoint = matches.iter().filter(is_kept).count();
         }
         self.progress.begin(matches.len() as u64, in_checkpoint as u64);
-        let at_once = TRIALS_PER_THREAD as usize * self.pool.current_num_threads();
+        let at_once = TRIALS_PER_THREAD as usize * self.threads.count();
         let mut places = 0..;
         for some in matches.chunks(at_once) {
-            let fetch = || some.par_iter().with_max_len(1).map(|id| self.fetch(*id)).collect();
-            let results: Vec<_> = self.pool.install(fetch);
+            let results = self.threads.map(some, |id| self.fetch(*id));
             for (played, place) in results.into_iter().zip(&mut places) {
                 take(place, played?);
             }
@@ -115,8 +112,9 @@ impl<'a, S: Subject> Player<'a, S> {
             return Ok(kept);
         }
         let schedule = &self.runs[run];
+        let trial = schedule.plan.trial(trial);
         let played =
-            schedule.play(schedule.plan.trial(trial), self.options.ledger, None, self.progress)?;
+            schedule.play(trial, self.options.ledger, None, &self.threads, self.progress)?;
         checkpoint.map(|it| it.keep(section, &played)).transpose()?;
         Ok(played)
     }

@@ -4,12 +4,11 @@ use crate::cli::output;
 use crate::page::clips::{self, Clip};
 use crate::page::reels::Reels;
 use crate::page::scenery::Scenery;
-use rayon::prelude::*;
 use retick_cli::compare::Inspector;
 use retick_compare::{Cause, Match, Scenario};
 use retick_net::Model;
 use retick_shooter::Arena;
-use retick_study::{Plan, Played, Schedule, Trial};
+use retick_study::{Plan, Played, Schedule, Threads, Trial};
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -69,12 +68,16 @@ impl Inspector<Scenario> for ShotSampler {
         }
     }
 
-    fn sample(&self, schedule: &Schedule<'_, Scenario>) -> anyhow::Result<impl Serialize> {
+    fn sample(
+        &self,
+        schedule: &Schedule<'_, Scenario>,
+        threads: &Threads,
+    ) -> anyhow::Result<impl Serialize> {
         let chosen = self.choose();
         let progress = output::progress(chosen.len() as u64, "matches for the inspector");
         let film =
             |disputed: &&DisputedMatch| film(schedule, disputed).inspect(|_| progress.inc(1));
-        let filmed: Vec<_> = chosen.par_iter().with_max_len(1).map(film).collect();
+        let filmed = threads.map(&chosen, film);
         progress.finish_and_clear();
         let filmed: Vec<Vec<SampledShot>> = filmed.into_iter().collect::<anyhow::Result<_>>()?;
         let first = schedule.conditions(schedule.plan.trial(0), schedule.plan.models[0]);
