@@ -14,6 +14,7 @@ mod object;
 mod packed;
 mod registration;
 mod registry;
+mod runner;
 mod snapshot;
 mod state;
 
