@@ -89,14 +89,13 @@ impl Setting for u32 {
             return u32::deserialize(deserializer);
         }
         let number = Fixed::deserialize(deserializer)?;
-        let whole =
-            u32::try_from(number.floor()).ok().filter(|whole| whole.number() == Some(number));
-        whole.ok_or_else(|| {
-            let most = u32::MAX;
-            de::Error::custom(format_args!(
-                "expected a whole number from 0 to {most}, found {number}"
-            ))
-        })
+        let whole = number.floor();
+        if whole < 0 || Fixed::from_int(whole) != number {
+            return Err(de::Error::custom(format_args!(
+                "expected a whole number that is not negative, found {number}"
+            )));
+        }
+        u32::try_from(whole).map_err(|_| de::Error::custom("the number is too large"))
     }
 }
 

@@ -34,6 +34,7 @@ fn a_bad_tuning_names_file_line_and_cause() {
         "[movement]\ngravity = 1e300",
         "[movement]\ngravity = 9,8",
         "[rifle]\nmagazine = 2.5",
+        "[rifle]\ndamage = -1",
         "[rifle]\nmagazine = 0",
         "[rifle]\nspread = 0",
         "[rifle]\npattern = []",

@@ -131,6 +131,23 @@ fn requirements_and_limits_rule_out_and_preferences_rank_anew() {
 }
 
 #[test]
+fn a_cost_is_set_against_a_candidate_that_is_ruled_out_only_where_no_other_is_ahead() {
+    let odds = |model, on: &Conditions<'_>| {
+        let (misses, wait_ms) = match model {
+            Rollback => (400, 50),
+            Rewind => (0, 10),
+            _ => (100, 200),
+        };
+        Odds { misses: misses + luck(on, 20), wait_ms }
+    };
+    let answer = decide(odds, "require:no-hosting").recommendation.unwrap();
+    assert_eq!(answer.model, Listen);
+    let cost = |row| answer.costs.iter().find(|cost| cost.starts_with(row)).unwrap();
+    assert!(cost("Wait:").ends_with("under rollback."), "{answer:#?}");
+    assert!(cost("Misses:").ends_with("under rewind (ruled out)."), "{answer:#?}");
+}
+
+#[test]
 fn with_no_candidate_left_it_says_which_rule_to_relax() {
     let decision = decide(usual, "limit:wait=60 limit:misses=10");
     assert!(decision.recommendation.is_none());

@@ -122,12 +122,14 @@ impl<'a> Writer<'a> {
     /// `Hits behind cover: 0.7%, against 5.3% under rewind and listen.`
     fn comparison(&mut self, line: &Line, own: usize, others: &[usize]) -> String {
         self.name(line);
-        let mut groups: Vec<(String, Vec<Model>)> = Vec::new();
+        let mut groups: Vec<(String, Vec<String>)> = Vec::new();
         for &other in others {
             let figure = amount(line, other);
+            let remark = if self.ranking.order.contains(&other) { "" } else { " (ruled out)" };
+            let model = format!("{}{remark}", self.ranking.model(other));
             match groups.iter_mut().find(|(known, _)| *known == figure) {
-                Some((_, models)) => models.push(self.ranking.model(other)),
-                None => groups.push((figure, vec![self.ranking.model(other)])),
+                Some((_, models)) => models.push(model),
+                None => groups.push((figure, vec![model])),
             }
         }
         let against =
@@ -170,16 +172,19 @@ impl<'a> Writer<'a> {
         rows.iter().map(|(line, rivals)| self.comparison(line, self.winner, rivals)).collect()
     }
 
-    /// The rows that it gives up most points in, each against the best of all candidates there. What must
-    /// be hosted is always among them.
+    /// The rows that it gives up most points in, each against the best rival there. Where no rival is ahead,
+    /// a candidate that is ruled out shows what the user's rule costs. What must be hosted is always among them.
     fn costs(&mut self) -> Vec<String> {
         let winner = self.winner;
+        let all = Vec::from_iter(self.ranking.columns());
         let mut costs: Vec<(&Line, usize, f64)> = Vec::new();
         for line in &self.ranking.table.lines {
-            let columns = self.ranking.order.iter().copied().chain(self.ranking.columns());
-            let ahead = columns.filter(|&other| line.beats(other, winner));
-            let gaps = ahead.filter_map(|other| Some((other, line.gap(other, winner)?)));
-            let best = gaps.reduce(|best, next| if next.1 > best.1 { next } else { best });
+            let best_of = |columns: &[usize]| {
+                let ahead = columns.iter().filter(|&&other| line.beats(other, winner));
+                let gaps = ahead.filter_map(|&other| Some((other, line.gap(other, winner)?)));
+                gaps.reduce(|best, next| if next.1 > best.1 { next } else { best })
+            };
+            let best = best_of(self.rivals()).or_else(|| best_of(&all));
             costs.extend(best.map(|(other, gap)| (line, other, gap)));
         }
         let is_hosting = |line: &Line| line.metric().key() == HOSTING;
