@@ -144,6 +144,7 @@ static METRICS: [MetricRow<MachineCounts>; 7] = [
 ];
 
 /// A time in whole microseconds, which is what counts of time are in.
+#[inline]
 pub fn micros(time: Nanos) -> i64 {
     time.0 / 1000
 }
@@ -188,12 +189,14 @@ impl FrameMeter {
     }
 
     /// Counts a turn that began at `now`.
+    #[inline]
     pub fn count(&mut self, now: Nanos, turn: &Turn, counts: &mut MachineCounts) {
         self.count_between(now, now, turn, counts);
     }
 
     /// Counts a turn of a machine with frames of its own: its input was given at `given`, and the
     /// first frame that shows it begins at `drawn`.
+    #[inline]
     pub fn count_between(
         &mut self,
         given: Nanos,
@@ -220,12 +223,14 @@ impl FrameMeter {
     }
 
     /// When the input of a tick was taken, unless that tick has been forgotten.
+    #[inline]
     pub fn taken_at(&self, tick: Tick) -> Option<Nanos> {
         let place = self.taken.binary_search_by_key(&tick, |(tick, _)| *tick).ok()?;
         Some(self.taken[place].1)
     }
 
     /// Forgets the ticks that a turn has made final.
+    #[inline]
     pub fn forget_confirmed(&mut self, turn: &Turn) {
         while self.taken.pop_front_if(|(tick, _)| *tick < turn.confirmed.end).is_some() {}
     }
