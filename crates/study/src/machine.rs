@@ -238,6 +238,7 @@ impl FrameMeter {
 
 impl StepBudget {
     /// Whether a frame of so many steps ends after the next one is due.
+    #[inline]
     fn overruns(&mut self, steps: u32) -> bool {
         let work = self.step_cost * i64::from(steps + u32::from(self.is_host));
         self.backlog = (self.backlog + work - self.tick_length).max(Nanos::ZERO);

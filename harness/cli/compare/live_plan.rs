@@ -50,9 +50,16 @@ impl LivePlan {
         fold.add(0, &[tallies]);
         let report = fold.finish();
         Ok(Reported {
-            table: table::report(&report, false).to_string(),
+            table: table::results(&report, false).to_string(),
             json: serde_json::to_value(&report)?,
             faults: report.faults,
         })
     }
+}
+
+#[test]
+fn the_table_of_a_live_match_names_no_flag_that_only_compare_has() {
+    let (plan, _) = LivePlan::new([("models", Some("rewind".to_owned()))]).unwrap();
+    let table = plan.report(vec![Tally::default(); 2]).unwrap().table;
+    assert!(table.contains("rewind") && !table.contains("--explain"), "{table}");
 }

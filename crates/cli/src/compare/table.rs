@@ -9,6 +9,19 @@ const ROWS: &str = "shots";
 
 /// The headline figures and the verdict, or with `explain` every figure and what it means.
 pub fn report(report: &Report, explain: bool) -> Text {
+    let mut text = results(report, explain);
+    text.gap();
+    match explain {
+        true => legend(&mut text, report),
+        false => {
+            text.paragraph("", "--explain gives every figure and count, and says what each means.")
+        }
+    }
+    text
+}
+
+/// [`report`] without its last paragraph, for a command that has no `--explain`.
+pub fn results(report: &Report, explain: bool) -> Text {
     let mut text = Text::default();
     let plan = &report.plan;
     let colon = if plan.description.is_empty() { "" } else { ": " };
@@ -42,13 +55,6 @@ pub fn report(report: &Report, explain: bool) -> Text {
         }
         text.gap();
         verdict.iter().for_each(|sentence| text.paragraph("* ", sentence));
-    }
-    text.gap();
-    match explain {
-        true => legend(&mut text, report),
-        false => {
-            text.paragraph("", "--explain gives every figure and count, and says what each means.")
-        }
     }
     text
 }

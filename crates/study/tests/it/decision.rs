@@ -142,9 +142,11 @@ fn a_cost_is_set_against_a_candidate_that_is_ruled_out_only_where_no_other_is_ah
     };
     let answer = decide(odds, "require:no-hosting").recommendation.unwrap();
     assert_eq!(answer.model, Listen);
-    let cost = |row| answer.costs.iter().find(|cost| cost.starts_with(row)).unwrap();
-    assert!(cost("Wait:").ends_with("under rollback."), "{answer:#?}");
-    assert!(cost("Misses:").ends_with("under rewind (ruled out)."), "{answer:#?}");
+    // Its 10 points in misses go last, behind the 5 for its host.
+    let [wait, host, misses] = &answer.costs[..] else { panic!("{answer:#?}") };
+    assert!(wait.starts_with("Wait:") && wait.ends_with("under rollback."), "{wait}");
+    assert!(host.ends_with("against none under rollback."), "{host}");
+    assert!(misses.starts_with("Misses:") && misses.ends_with("rewind (ruled out)."), "{misses}");
 }
 
 #[test]

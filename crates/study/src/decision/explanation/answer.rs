@@ -173,7 +173,8 @@ impl<'a> Writer<'a> {
     }
 
     /// The rows that it gives up most points in, each against the best rival there. Where no rival is ahead,
-    /// a candidate that is ruled out shows what the user's rule costs. What must be hosted is always among them.
+    /// a candidate that is ruled out shows what the user's rule costs, after the other rows. What must be hosted
+    /// is always among them.
     fn costs(&mut self) -> Vec<String> {
         let winner = self.winner;
         let all = Vec::from_iter(self.ranking.columns());
@@ -188,7 +189,8 @@ impl<'a> Writer<'a> {
             costs.extend(best.map(|(other, gap)| (line, other, gap)));
         }
         let is_hosting = |line: &Line| line.metric().key() == HOSTING;
-        costs.sort_by(|a, b| is_hosting(b.0).cmp(&is_hosting(a.0)).then(b.2.total_cmp(&a.2)));
+        let rank = |line, other| (is_hosting(line), self.rivals().contains(&other));
+        costs.sort_by(|a, b| rank(b.0, b.1).cmp(&rank(a.0, a.1)).then(b.2.total_cmp(&a.2)));
         costs.truncate(MAX_COSTS);
         costs.iter().map(|&(line, other, _)| self.comparison(line, winner, &[other])).collect()
     }
